@@ -1,0 +1,64 @@
+/* Time patterns: a list of fields and literals, whichever dialect spelled it. */
+#pragma once
+
+#include "base/calendar.h"
+
+typedef enum {
+    FIELD_LITERAL,
+    FIELD_YEAR,
+    FIELD_SHORT_YEAR, /* its last two digits */
+    FIELD_WEEK_YEAR,
+    FIELD_SHORT_WEEK_YEAR,
+    FIELD_QUARTER,
+    FIELD_MONTH,
+    FIELD_MONTH_ABBREVIATION,
+    FIELD_MONTH_NAME,
+    FIELD_WEEK,
+    FIELD_DAY,
+    FIELD_DAY_OF_YEAR,
+    FIELD_WEEKDAY, /* Monday is 1 */
+    FIELD_WEEKDAY_ABBREVIATION,
+    FIELD_WEEKDAY_NAME,
+    FIELD_HALF_DAY, /* AM or PM */
+    FIELD_HOUR,
+    FIELD_CLOCK_HOUR, /* 1 to 12 */
+    FIELD_MINUTE,
+    FIELD_SECOND,
+    FIELD_FRACTION,
+    FIELD_COUNT
+} Field;
+
+typedef struct {
+    Field field;
+    uint8_t width;  /* digits that it is padded to */
+    uint8_t digits; /* the most that a parser reads */
+    Text literal;
+} PatternItem;
+
+typedef struct {
+    LIST(PatternItem) items;
+    size_t longest;    /* bytes that pattern_format can write */
+    bool sunday_weeks; /* weeks as in the US, where week 1 holds 1 January; otherwise ISO's */
+} Pattern;
+
+/* False when memory has run out. */
+bool pattern_add(Arena *arena, Pattern *pattern, PatternItem item);
+
+/* Writes the pattern's first `count` items. Returns the length. */
+size_t pattern_format_items(const Pattern *pattern, size_t count, int64_t time, char *out);
+
+static inline size_t pattern_format(const Pattern *pattern, int64_t time, char *out) {
+    return pattern_format_items(pattern, pattern->items.count, time, out);
+}
+
+/* The numbers that a text gave its fields. Names give their number; AM is 0. */
+typedef struct {
+    int number[FIELD_COUNT]; /* a fraction is in microseconds */
+    uint32_t present;        /* a bit for each Field */
+} Fields;
+
+/* Reads the whole text, with optional padding. It checks no ranges: dialects differ on those. */
+bool pattern_scan(const Pattern *pattern, Text text, Fields *fields);
+
+/* A field keeps its text within one of these units. */
+Unit field_unit(Field field);

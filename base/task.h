@@ -1,0 +1,77 @@
+/* One call into the library: where it allocates, its first error, its warnings and its budget.
+ * A function that fails tells the task, or leaves the arena's flag set, and returns NULL or false.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+/* A stretch of the task's source text. */
+typedef struct {
+    uint32_t offset, length;
+} Span;
+
+#define NOWHERE ((Span){UINT32_MAX, 0})
+
+typedef LIST(pfx_diagnostic) Diagnostics;
+
+/* Start one with the fields that apply; zero is a good default for all but `arena`. */
+typedef struct {
+    Arena *arena;
+    pfx_error *error;
+    Text source; /* what spans point into */
+    pfx_source source_kind;
+    Diagnostics *diagnostics; /* grows in `arena`; NULL drops warnings */
+    pfx_cancel cancel;
+    uint64_t budget; /* steps; 0 is no limit */
+    uint64_t spent, next_check;
+    pfx_status status;
+} Task;
+
+static inline bool task_ok(const Task *task) {
+    return task->status == PFX_OK && !task->arena->failed;
+}
+
+/* Records the first failure only. Messages are made safe to print here. Returns false. */
+bool task_fail(Task *task, pfx_status status, Span span, const char *format, ...) PRINTF_LIKE(4);
+/* For memory that is not the task's own arena. Returns false. */
+bool task_out_of_memory(Task *task);
+/* The task's outcome, with the caller's error filled in if it is a failure. */
+pfx_status task_finish(Task *task);
+
+/* Adds a diagnostic, and returns it so that the caller can set `fix` through task_suggest. Returns
+ * NULL if it was dropped: one with that code and place exists, or there are too many. */
+pfx_diagnostic *task_report(Task *task, pfx_severity severity, const char *code, Span span,
+                            const char *format, ...) PRINTF_LIKE(5);
+/* Accepts a NULL diagnostic. */
+void task_suggest(Task *task, pfx_diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(3);
+
+static inline const pfx_diagnostic *diagnostic_at(const Diagnostics *list, size_t i) {
+    return i < list->count ? &list->items[i] : NULL;
+}
+
+bool task_check(Task *task);
+
+/* Counts work, where a step is some tens of nanoseconds, and polls for cancellation. False when the
+ * budget is spent, which is no failure, or when the task has failed. */
+static inline bool task_spend(Task *task, uint64_t steps) {
+    task->spent += steps;
+    return task->spent < task->next_check || task_check(task);
+}
+
+/* The same for work that must be done whatever the budget: false only on failure. */
+static inline bool task_continue(Task *task, uint64_t steps) {
+    return task_spend(task, steps) || task_ok(task);
+}
+
+static inline bool task_exhausted(const Task *task) {
+    return task->budget && task->spent >= task->budget;
+}
+
+/* Works out line, column and excerpt. */
+void place_locate(pfx_place *place, pfx_source kind, Text source, Span span);
+
+/* Copies a caller's options, which may be NULL or of another release's size, into ours. */
+bool options_read(void *ours, size_t size, const void *theirs, pfx_error *error);
+/* Fills an error where there is no task. Returns `status`. */
+pfx_status error_set(pfx_error *error, pfx_status status, const char *format, ...) PRINTF_LIKE(3);
+pfx_status error_out_of_memory(pfx_error *error);

@@ -1,0 +1,40 @@
+/* Reading a partition's values back out of a path. */
+#pragma once
+
+#include "catalog/table.h"
+
+typedef enum {
+    PATH_IN_RULES,      /* it starts with a partition's location */
+    PATH_OUTSIDE_RULES, /* laid out as one, but some text is not in its key's space or type */
+    PATH_ABOVE,         /* it ends before a location does, and fits so far */
+    PATH_OUTSIDE_LAYOUT
+} PathFit;
+
+/* Arrays and masks are by level. */
+typedef struct {
+    PathFit fit;
+    size_t location_length;
+    uint64_t spelled; /* the keys that have `texts` */
+    uint64_t typed;   /* those that have `values` too */
+    Text texts[PFX_MAX_KEYS];
+    Value values[PFX_MAX_KEYS];
+    uint64_t ordinals[PFX_MAX_KEYS]; /* in the rules, for keys that have a space */
+    size_t fault_offset, fault_length;
+    int fault_level; /* or -1 */
+} PathReading;
+
+typedef struct {
+    const pfx_table *table;
+    /* By level. A NULL entry takes any value of the key's type, however it is padded or escaped. */
+    const Space *const *spaces;
+    /* May be NULL. Chooses among readings of the same depth, which `${a}${b}` can have. */
+    bool (*prefer)(void *context, const PathReading *reading);
+    void *context;
+} PathReader;
+
+/* Finds the deepest reading in the rules, or else the likeliest outside them. Text that must be
+ * unescaped goes to `scratch`. */
+void path_read(const PathReader *reader, Text path, Arena *scratch, PathReading *reading);
+
+/* Whether Athena skips an object with this path below its partition's location. */
+bool path_is_hidden(Text below);

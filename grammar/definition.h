@@ -1,0 +1,34 @@
+/* A table definition as it was written, before any of it is interpreted. */
+#pragma once
+
+#include "base/task.h"
+
+typedef struct {
+    Text name; /* in lower case */
+    Text type; /* as written */
+    Span span;
+} Column;
+
+typedef struct {
+    Text name; /* as written */
+    Text value;
+    Span name_span, value_span;
+} Property;
+
+typedef LIST(Column) Columns;
+typedef LIST(Property) Properties; /* in the order of the text, duplicates too */
+
+typedef struct {
+    Text schema, name; /* in lower case */
+    Span span;         /* of the name */
+    Columns columns, keys;
+    Text location;
+    Span location_span;
+    Properties properties;
+    Properties serde_properties; /* ROW FORMAT DELIMITED gives field.delim and its kin */
+    Properties
+        storage_properties; /* of Glue's storage descriptor, where projection has no effect */
+    Text stored_as, input_format, serde;
+} Definition;
+
+typedef LIST(Definition) Definitions;

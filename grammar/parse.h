@@ -1,0 +1,31 @@
+/* Text to trees. Each call reads `task->source`, which must have a NUL after its end and outlive
+ * the result. They refuse text that is too long, too deep or not UTF-8. */
+#pragma once
+
+#include "grammar/definition.h"
+#include "grammar/syntax.h"
+
+typedef struct {
+    const Syntax *root; /* SYNTAX_TRUE for empty text */
+    size_t parameter_count;
+} ParsedFilter;
+
+/* A condition, with or without WHERE, or a whole statement. */
+bool parse_filter(Task *task, ParsedFilter *filter);
+
+/* Each CREATE TABLE of a script, with the ALTER TABLE statements that follow it applied. */
+bool parse_definitions(Task *task, Definitions *definitions);
+
+/* One PARTITION (...) of ALTER TABLE ... ADD or DROP. */
+typedef struct {
+    Text schema, table;
+    bool drop;
+    Properties values; /* key names and their values, without quotes; `data` is NULL for NULL */
+    Text location;     /* `data` is NULL if there is none */
+    Span span;
+} PartitionChange;
+
+typedef LIST(PartitionChange) PartitionChanges;
+
+/* A script of ALTER TABLE ... ADD PARTITION and DROP PARTITION statements. */
+bool parse_partition_changes(Task *task, PartitionChanges *changes);

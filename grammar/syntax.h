@@ -1,0 +1,63 @@
+/* The syntax tree of a condition. Nodes are immutable once built, so trees may share them. */
+#pragma once
+
+#include "base/task.h"
+
+typedef enum {
+    SYNTAX_NULL,
+    SYNTAX_TRUE,
+    SYNTAX_FALSE,
+    SYNTAX_NUMBER,        /* text: as written, with a leading '-' if one stands right before it */
+    SYNTAX_STRING,        /* text: without quotes or escapes */
+    SYNTAX_TYPED_LITERAL, /* DATE '...'. text: the type's name; args: the string */
+    SYNTAX_INTERVAL,      /* text: "day" or "day to hour"; args: the string, with any sign in it */
+    SYNTAX_VALUE,         /* value: from the filter builder */
+    SYNTAX_PARAMETER,     /* number: from 0, in the order of the text */
+    SYNTAX_COLUMN,        /* a.b.c. text: "c"; args: the column a.b, if there is a qualifier */
+    SYNTAX_UNKNOWN,       /* never evaluated. text: what it is, such as "a subquery" */
+    SYNTAX_AND,           /* args: any number */
+    SYNTAX_OR,
+    SYNTAX_NOT,     /* also wraps the operator in NOT IN, NOT LIKE, IS NOT NULL and so on */
+    SYNTAX_COMPARE, /* number: a Comparison; args: left, right */
+    SYNTAX_IS_NULL,
+    SYNTAX_BETWEEN, /* args: value, low, high */
+    SYNTAX_IN,      /* args: value, then the items */
+    SYNTAX_LIKE,    /* args: value, pattern, perhaps the escape */
+    /* text: the name. Operators and special forms are calls too: "+", "-" (one or two arguments),
+     * "*", "/", "%", "||", at_timezone, current_date, substring, strpos for POSITION, trim, ltrim,
+     * rtrim, and for EXTRACT the function of that field. */
+    SYNTAX_CALL,
+    SYNTAX_CAST, /* text: the type as written; args: the operand */
+    SYNTAX_TRY_CAST,
+    SYNTAX_CASE, /* args: pairs of condition and result, then ELSE. CASE x WHEN y becomes x = y */
+    SYNTAX_ROW,
+    SYNTAX_ARRAY,
+    SYNTAX_STATEMENT /* the root of a whole statement */
+} SyntaxKind;
+
+typedef enum {
+    COMPARE_EQUAL,
+    COMPARE_NOT_EQUAL,
+    COMPARE_LESS,
+    COMPARE_LESS_EQUAL,
+    COMPARE_GREATER,
+    COMPARE_GREATER_EQUAL,
+    COMPARE_DISTINCT
+} Comparison;
+
+typedef struct pfx_node Syntax;
+
+struct pfx_node {
+    SyntaxKind kind;
+    uint32_t depth; /* of the tree below; at most PFX_MAX_DEPTH */
+    Span span;
+    Text text; /* names of columns, functions and units are in lower case */
+    const Syntax **args;
+    uint32_t count;
+    uint32_t number;
+    const pfx_value *value;
+};
+
+/* NULL if memory runs out, an argument is NULL, or the tree gets too deep. `args` is copied. */
+Syntax *syntax_create(Task *task, SyntaxKind kind, Span span, const Syntax *const *args,
+                      size_t count);

@@ -1,0 +1,527 @@
+/* prefixplan: from an Athena table definition and a SQL filter to the fewest S3 prefixes.
+ *
+ * Conventions
+ * - A call that can fail returns a pfx_status and describes the failure in the caller's pfx_error,
+ *   which may be NULL. On failure an output handle is set to NULL.
+ * - Options may be NULL. Start them with PFX_OPTIONS; a field left zero takes its default.
+ * - Text is UTF-8. Text that the library returns is NUL-terminated.
+ * - A struct returned by pointer belongs to its handle, and may gain fields at its end.
+ * - Tables, finished filters, indexes, catalogs and plans are immutable: threads may share them.
+ *   Any other handle serves one thread at a time.
+ * - A handle must outlive those made from it. Every *_free call accepts NULL.
+ * - The library keeps no global state, and never prints, exits or reads the environment.
+ */
+#ifndef PREFIXPLAN_H
+#define PREFIXPLAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PFX_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define PFX_API __attribute__((visibility("default")))
+#define PFX_MUST_CHECK __attribute__((warn_unused_result))
+#else
+#define PFX_API
+#define PFX_MUST_CHECK
+#endif
+#define PFX_CALL PFX_API PFX_MUST_CHECK
+
+/* Starts an options struct: pfx_plan_options options = PFX_OPTIONS(pfx_plan_options); */
+/* clang-format off */
+#ifdef __cplusplus
+#define PFX_OPTIONS(type) [] { type options{}; options.size = sizeof options; return options; }()
+#else
+#define PFX_OPTIONS(type) {.size = sizeof(type)}
+#endif
+/* clang-format on */
+
+#define PFX_MAX_TEXT 16777216 /* bytes of SQL or of a definition */
+#define PFX_MAX_DEPTH 1000    /* levels of nesting */
+#define PFX_MAX_KEYS 64       /* partition keys of a table */
+
+typedef struct pfx_table pfx_table;
+typedef struct pfx_filter pfx_filter;
+typedef struct pfx_node pfx_node;
+typedef struct pfx_plan pfx_plan;
+typedef struct pfx_cursor pfx_cursor;
+typedef struct pfx_matcher pfx_matcher;
+typedef struct pfx_report pfx_report;
+typedef struct pfx_index pfx_index;
+typedef struct pfx_update pfx_update;
+typedef struct pfx_catalog pfx_catalog;
+
+/* The version of the library that is linked, spelled as PFX_VERSION is. */
+PFX_API const char *pfx_version(void);
+
+/* ---- Errors and diagnostics ---- */
+
+typedef enum {
+    PFX_OK,
+    PFX_DONE,      /* a cursor has no more entries */
+    PFX_SYNTAX,    /* the text does not parse */
+    PFX_INVALID,   /* it parses, but is wrong: a type mismatch, an unknown column, a bad range */
+    PFX_LIMIT,     /* input past one of the library's limits */
+    PFX_GUARD,     /* a plan past the caller's max_partitions or max_bytes */
+    PFX_NO_MEMORY, /* an allocation failed */
+    PFX_CANCELLED, /* the caller's pfx_cancel asked to stop */
+    PFX_IO,        /* a file or a store could not be read or written */
+    PFX_CORRUPT,   /* an index file is damaged, or of a newer format */
+    PFX_MISUSE     /* an argument breaks a rule of this header */
+} pfx_status;
+
+/* The constant's name in lower case, without its prefix: "no_memory". */
+PFX_API const char *pfx_status_name(pfx_status status);
+
+typedef enum { PFX_IN_NOTHING, PFX_IN_DEFINITION, PFX_IN_FILTER, PFX_IN_INPUT } pfx_source;
+
+/* A place in a text that the caller gave. With PFX_IN_NOTHING the other fields are zero. */
+typedef struct {
+    pfx_source source;
+    uint32_t caret;          /* characters of `excerpt` that come before the place */
+    uint64_t line, column;   /* from 1; a column is a character */
+    uint64_t offset, length; /* in bytes */
+    char excerpt[256];       /* the line around the place, safe to print */
+} pfx_place;
+
+typedef struct {
+    pfx_status status;
+    pfx_place place;
+    char message[1024]; /* one line, safe to print */
+} pfx_error;
+
+typedef enum { PFX_NOTE, PFX_WARNING, PFX_ERROR } pfx_severity;
+
+typedef struct {
+    pfx_severity severity;
+    const char *code;    /* stable, such as "budget-spent"; the manual lists them */
+    const char *message; /* one line, safe to print */
+    const char *fix;     /* what to do about it, or "" */
+    pfx_place place;
+} pfx_diagnostic;
+
+/* ---- What several calls take or give ---- */
+
+/* `resize` acts as realloc does, and frees `block` when `size` is 0. The default is realloc. */
+typedef struct {
+    void *(*resize)(void *context, void *block, size_t size);
+    void *context;
+} pfx_allocator;
+
+/* Long work polls `requested` every few milliseconds at most, and stops when it returns true. */
+typedef struct {
+    bool (*requested)(void *context);
+    void *context;
+} pfx_cancel;
+
+typedef enum {
+    PFX_TYPE_NULL,      /* as a value: SQL's NULL */
+    PFX_TYPE_BOOLEAN,   /* `integer` is 0 or 1 */
+    PFX_TYPE_INTEGER,   /* `integer`: tinyint to bigint */
+    PFX_TYPE_DECIMAL,   /* `text`, such as "-12.50" */
+    PFX_TYPE_DOUBLE,    /* `real` */
+    PFX_TYPE_STRING,    /* `text`: string, varchar and char */
+    PFX_TYPE_DATE,      /* `integer` days since 1970-01-01 */
+    PFX_TYPE_TIMESTAMP, /* `integer` microseconds since 1970-01-01 00:00 UTC */
+    PFX_TYPE_OTHER,     /* a data column of any other type */
+    PFX_TYPE_UNTYPED    /* a parameter's `text`: a SQL literal, or bare text typed by its use */
+} pfx_type;
+
+/* In a value that the library returns, `text` always spells it, but is "" for NULL. */
+typedef struct {
+    pfx_type type;
+    int64_t integer;
+    double real;
+    const char *text;
+    size_t length;
+} pfx_value;
+
+typedef struct {
+    uint64_t value;
+    bool saturated; /* the true count is greater than `value` */
+} pfx_count;
+
+/* What some partitions hold, as far as an index knows. */
+typedef struct {
+    uint64_t bytes, objects; /* summed over the partitions of known size */
+    uint64_t unknown;        /* partitions of unknown size */
+} pfx_size;
+
+/* Reads an ISO 8601 date or time, in UTC unless it has an offset, as microseconds since 1970. */
+PFX_CALL pfx_status pfx_time_parse(int64_t *time, const char *text, size_t length,
+                                   pfx_error *error);
+
+/* ---- Tables ---- */
+
+typedef struct {
+    size_t size;
+    pfx_allocator allocator; /* also the default of all that is made from the table */
+    const char *name;        /* "table" or "schema.table": picks one of several definitions */
+    const int64_t *now;      /* for pfx_table_check; NULL reads the clock */
+} pfx_table_options;
+
+typedef struct {
+    const char *schema, *name; /* the schema may be "" */
+    const char *location;      /* LOCATION, ending in '/', or "" */
+    const char *layout;        /* every partition's location, with a ${key} for each value */
+    const char *root;          /* the text of `layout` before its first placeholder */
+    const char *format;        /* "parquet", "orc", "avro", "csv", "json", or "" for any other */
+    const char *serde;         /* the SerDe's class, or "" */
+    bool projected;            /* projection.enabled is true */
+    bool templated;            /* `layout` is a template; otherwise it is Hive's, with %XX */
+    size_t key_count, column_count;
+} pfx_table_info;
+
+typedef struct {
+    const char *name;      /* in lower case */
+    const char *type_name; /* as declared, such as "varchar(8)" */
+    pfx_type type;
+    const char *rule; /* of a projected key: "integer", "date", "enum" or "injected"; else "" */
+} pfx_column;
+
+/* Reads Athena DDL, or the JSON of Glue, CloudFormation or Terraform. The text is copied. */
+PFX_CALL pfx_status pfx_table_parse(pfx_table **table, const char *text, size_t length,
+                                    const pfx_table_options *options, pfx_error *error);
+PFX_API void pfx_table_free(pfx_table *table);
+PFX_API const pfx_table_info *pfx_table_describe(const pfx_table *table);
+/* The i-th partition key or data column, as declared, or NULL past the last. */
+PFX_API const pfx_column *pfx_table_key(const pfx_table *table, size_t i);
+PFX_API const pfx_column *pfx_table_column(const pfx_table *table, size_t i);
+/* A table or SerDe property's value, or NULL. Names ignore case. */
+PFX_API const char *pfx_table_property(const pfx_table *table, const char *name);
+PFX_API const char *pfx_table_serde_property(const pfx_table *table, const char *name);
+
+/* Finds every mistake in a definition. One that does not even parse is a finding, not a failure. */
+PFX_CALL pfx_status pfx_table_check(pfx_report **report, const char *text, size_t length,
+                                    const pfx_table_options *options, pfx_error *error);
+/* The i-th finding, in the order of the text, or NULL past the last. */
+PFX_API const pfx_diagnostic *pfx_report_finding(const pfx_report *report, size_t i);
+PFX_API void pfx_report_free(pfx_report *report);
+
+/* ---- Filters: parsed once and planned many times, or built without SQL ---- */
+
+typedef struct {
+    size_t size;
+    pfx_allocator allocator;
+    pfx_cancel cancel;
+} pfx_filter_options;
+
+typedef enum {
+    PFX_AND, /* any number of operands */
+    PFX_OR,
+    PFX_NOT,
+    PFX_EQUAL,
+    PFX_NOT_EQUAL,
+    PFX_LESS,
+    PFX_LESS_EQUAL,
+    PFX_GREATER,
+    PFX_GREATER_EQUAL,
+    PFX_DISTINCT, /* IS DISTINCT FROM */
+    PFX_IS_NULL,
+    PFX_BETWEEN, /* value, low, high */
+    PFX_IN,      /* value, then one item or more */
+    PFX_LIKE,    /* value, pattern, and perhaps an escape character */
+    PFX_ROW,
+    PFX_CASE /* pairs of condition and result, then the ELSE result */
+} pfx_operator;
+
+/* Parses a condition, with or without WHERE, or a whole statement. The text is copied. */
+PFX_CALL pfx_status pfx_filter_parse(pfx_filter **filter, const char *sql, size_t length,
+                                     const pfx_filter_options *options, pfx_error *error);
+/* Starts a filter to which the pfx_node calls add, until pfx_filter_finish. */
+PFX_CALL pfx_status pfx_filter_create(pfx_filter **filter, const pfx_filter_options *options,
+                                      pfx_error *error);
+/* These copy their arguments, and the filter owns the node. One that fails returns NULL, which
+ * the others accept as an operand; pfx_filter_finish then reports the first failure. */
+PFX_API const pfx_node *pfx_node_column(pfx_filter *filter, const char *name);
+PFX_API const pfx_node *pfx_node_value(pfx_filter *filter, const pfx_value *value);
+/* The parameter of that number, from 0. */
+PFX_API const pfx_node *pfx_node_parameter(pfx_filter *filter, size_t number);
+/* Stands for what has no counterpart here: it may have any value, or be NULL. */
+PFX_API const pfx_node *pfx_node_unknown(pfx_filter *filter);
+PFX_API const pfx_node *pfx_node_operator(pfx_filter *filter, pfx_operator kind,
+                                          const pfx_node *const *operands, size_t count);
+/* A function by its Athena name, or one of "+", "-", "*", "/", "%" and "||". */
+PFX_API const pfx_node *pfx_node_call(pfx_filter *filter, const char *name,
+                                      const pfx_node *const *arguments, size_t count);
+/* CAST(operand AS type_name). */
+PFX_API const pfx_node *pfx_node_cast(pfx_filter *filter, const pfx_node *operand,
+                                      const char *type_name);
+/* Makes `root` the filter's condition, and the filter immutable. */
+PFX_CALL pfx_status pfx_filter_finish(pfx_filter *filter, const pfx_node *root, pfx_error *error);
+/* How many values a plan of this filter needs in its options' `parameters`. */
+PFX_API size_t pfx_filter_parameter_count(const pfx_filter *filter);
+/* The i-th table that a statement reads, as "table" or "schema.table", or NULL past the last. */
+PFX_API const char *pfx_filter_table(const pfx_filter *filter, size_t i);
+PFX_API void pfx_filter_free(pfx_filter *filter);
+
+/* ---- Plans ---- */
+
+typedef struct {
+    size_t size;
+    pfx_allocator allocator;
+    pfx_cancel cancel;
+    const int64_t *now;          /* microseconds since 1970; NULL reads the clock, once */
+    const pfx_value *parameters; /* one for each `?`; they are copied */
+    size_t parameter_count;
+    const pfx_index *index;         /* the partitions that exist; needed without projection */
+    uint64_t budget;                /* steps of work before the plan settles for a superset */
+    const uint64_t *max_partitions; /* PFX_GUARD if more are selected */
+    const uint64_t *max_bytes;      /* PFX_GUARD if more would be read, or sizes are unknown */
+    const char *zone_directory;     /* the default is /usr/share/zoneinfo */
+    bool allow_unknown_columns;     /* a column that the table lacks is a data column */
+} pfx_plan_options;
+
+typedef struct {
+    pfx_count selected, total; /* partitions */
+    bool exact;                /* every row of every selected partition passes the filter */
+    int64_t now;               /* the clock that the plan used */
+    pfx_size size;             /* of the selected partitions */
+} pfx_plan_info;
+
+/* One of the conditions that AND joins at the top of a filter. */
+typedef struct {
+    const char *text;      /* its SQL, or "" in a built filter */
+    size_t offset, length; /* of that SQL in the filter's text */
+    const pfx_node *node;  /* in a built filter: the node */
+    size_t scan;           /* in a statement: which scan of the table it prunes, from 0 */
+    bool residual;         /* the engine must still apply it to rows */
+} pfx_condition;
+
+/* Plans a condition or a whole statement. Empty SQL selects everything. */
+PFX_CALL pfx_status pfx_plan_create(pfx_plan **plan, const pfx_table *table, const char *sql,
+                                    size_t length, const pfx_plan_options *options,
+                                    pfx_error *error);
+/* Plans a parsed or built filter, with the options' parameters. NULL selects everything. */
+PFX_CALL pfx_status pfx_plan_bind(pfx_plan **plan, const pfx_table *table, const pfx_filter *filter,
+                                  const pfx_plan_options *options, pfx_error *error);
+PFX_API void pfx_plan_free(pfx_plan *plan);
+PFX_API const pfx_plan_info *pfx_plan_describe(const pfx_plan *plan);
+PFX_API const pfx_table *pfx_plan_table(const pfx_plan *plan);
+/* The i-th condition or warning, or NULL past the last. */
+PFX_API const pfx_condition *pfx_plan_condition(const pfx_plan *plan, size_t i);
+PFX_API const pfx_diagnostic *pfx_plan_warning(const pfx_plan *plan, size_t i);
+
+/* ---- Cursors ---- */
+
+typedef enum {
+    PFX_CUT_FOLDER, /* every prefix ends in '/' */
+    PFX_CUT_CHAR    /* a prefix may end after any character */
+} pfx_cut;
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    pfx_cut cut;
+} pfx_cursor_options;
+
+typedef struct {
+    const pfx_value *values; /* one for each key, as declared */
+    pfx_size size;
+} pfx_partition;
+
+/* The minimal prefix list, in byte order. A merged prefix can hold objects that are not the
+ * table's, so pass what a listing finds to a pfx_matcher. */
+PFX_CALL pfx_status pfx_plan_prefixes(pfx_cursor **cursor, const pfx_plan *plan,
+                                      const pfx_cursor_options *options, pfx_error *error);
+/* The length of that list. Repeating parts are multiplied, not walked; where that does not
+ * suffice within the plan's budget, the count is saturated. */
+PFX_CALL pfx_status pfx_plan_count_prefixes(pfx_count *count, const pfx_plan *plan,
+                                            const pfx_cursor_options *options, pfx_error *error);
+/* Each selected partition's location, ordered by the keys as they come in the location. */
+PFX_CALL pfx_status pfx_plan_partitions(pfx_cursor **cursor, const pfx_plan *plan,
+                                        const pfx_cursor_options *options, pfx_error *error);
+/* PFX_OK with an entry that is valid until the next call, PFX_DONE at the end, or a failure. */
+PFX_CALL pfx_status pfx_cursor_next(pfx_cursor *cursor, const char **text, size_t *length);
+/* Makes a prefix cursor pass over the prefixes whose objects all sort before `path`. */
+PFX_CALL pfx_status pfx_cursor_seek(pfx_cursor *cursor, const char *path, size_t length);
+/* A partition cursor's current entry, valid until the next call; otherwise NULL. */
+PFX_API const pfx_partition *pfx_cursor_partition(pfx_cursor *cursor);
+/* The i-th warning about the entries so far, or NULL past the last. */
+PFX_API const pfx_diagnostic *pfx_cursor_warning(const pfx_cursor *cursor, size_t i);
+/* Says why a call on the cursor failed. The list is then incomplete. */
+PFX_API void pfx_cursor_error(const pfx_cursor *cursor, pfx_error *error);
+PFX_API void pfx_cursor_free(pfx_cursor *cursor);
+
+/* ---- Matching an object's path to its partition ---- */
+
+typedef enum {
+    PFX_SELECTED,      /* in a partition that the filter can match */
+    PFX_REJECTED,      /* in a partition that the filter rules out */
+    PFX_ABOVE,         /* not in a partition, but one that the filter can match may lie beneath */
+    PFX_NOT_INDEXED,   /* in a partition that the plan's index lacks */
+    PFX_OUTSIDE_RULES, /* laid out as a partition, with a value that no rule projects */
+    PFX_OUTSIDE_LAYOUT /* not laid out as a partition */
+} pfx_verdict;
+
+typedef struct {
+    pfx_verdict verdict;
+    const pfx_value *values; /* one for each key, as declared; NULL if the path lacks some */
+    size_t location_length;  /* with `values`: bytes of the path that are the location */
+    bool hidden;             /* a name below the location starts with '_' or '.': not data */
+    size_t offset, length;   /* outside the rules or the layout: the bytes at fault */
+    const pfx_column *key;   /* the key to blame for that, or NULL */
+    const char *cause;       /* a stable code for it, such as "other-padding"; or "" */
+    const char *reason;      /* the same as a sentence, or "" */
+} pfx_match;
+
+/* Matches paths against a plan. */
+PFX_CALL pfx_status pfx_plan_matcher(pfx_matcher **matcher, const pfx_plan *plan, pfx_error *error);
+/* Matches paths with no plan, by evaluating `filter` (NULL is TRUE) on the values that each spells.
+ * It needs no index and no condition on injected keys, so it can discover partitions. */
+PFX_CALL pfx_status pfx_table_matcher(pfx_matcher **matcher, const pfx_table *table,
+                                      const pfx_filter *filter, const pfx_plan_options *options,
+                                      pfx_error *error);
+/* Finds the deepest partition that holds `path`. A folder above the partitions is PFX_ABOVE, or
+ * PFX_REJECTED without values. The match is valid until the next call. */
+PFX_CALL pfx_status pfx_matcher_match(const pfx_match **match, pfx_matcher *matcher,
+                                      const char *path, size_t length, pfx_error *error);
+PFX_API void pfx_matcher_free(pfx_matcher *matcher);
+
+/* ---- Explaining a plan, and writing filters ---- */
+
+/* What a listing of the store found for a plan. */
+typedef struct {
+    uint64_t requests, objects, bytes;
+} pfx_listed;
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    pfx_cut cut;
+    bool json;                /* one line of JSON instead of text */
+    bool color;               /* ANSI colours in the text */
+    unsigned width;           /* columns of the text; the default is 80 */
+    const char *path;         /* also say why this object is read or not */
+    const pfx_listed *listed; /* real figures to show */
+    const double *scan_price; /* dollars for a terabyte scanned; the default is 5 */
+    const double *list_price; /* dollars for 1,000 LIST requests; the default is 0.005 */
+} pfx_explain_options;
+
+/* The lines that say what the plan selects, and why. */
+PFX_CALL pfx_status pfx_plan_explain(pfx_cursor **cursor, const pfx_plan *plan,
+                                     const pfx_explain_options *options, pfx_error *error);
+/* Filters of bare keys and literals that split the plan's selection, without overlap, into
+ * batches of at most `batch` partitions. */
+PFX_CALL pfx_status pfx_plan_batches(pfx_cursor **cursor, const pfx_plan *plan, uint64_t batch,
+                                     const pfx_cursor_options *options, pfx_error *error);
+
+typedef struct {
+    size_t size;
+    const int64_t *now;
+    const pfx_index *index;
+    /* The keys that have these roles, where their names and rules do not tell. */
+    const char *date, *year, *month, *day, *hour, *minute;
+} pfx_window_options;
+
+/* One entry: the shortest filter of bare keys and literals for the times from <= t < to. */
+PFX_CALL pfx_status pfx_table_window(pfx_cursor **cursor, const pfx_table *table, int64_t from,
+                                     int64_t to, const pfx_window_options *options,
+                                     pfx_error *error);
+
+/* ---- Partition indexes ---- */
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    /* Called now and then during an update, with the number of records read so far. */
+    void (*progress)(void *context, uint64_t records);
+    void *progress_context;
+} pfx_index_options;
+
+typedef struct {
+    unsigned version; /* of the file format */
+    uint64_t file_bytes, partitions;
+    uint64_t custom_locations; /* partitions that do not follow the table's layout */
+    pfx_size size;
+    const uint64_t *distinct; /* values of each key, as declared */
+} pfx_index_info;
+
+/* Maps an index file. It stays as it was opened, whatever updates follow. */
+PFX_CALL pfx_status pfx_index_open(pfx_index **index, const pfx_table *table, const char *path,
+                                   const pfx_index_options *options, pfx_error *error);
+PFX_API const pfx_index_info *pfx_index_describe(const pfx_index *index);
+/* Checks the whole file. Plans check the parts that they read. */
+PFX_CALL pfx_status pfx_index_verify(const pfx_index *index, pfx_error *error);
+PFX_API void pfx_index_free(pfx_index *index);
+
+/* A stream: `read` gives the bytes that it put in `buffer`, 0 at the end, or -1 with errno set. */
+typedef struct {
+    ptrdiff_t (*read)(void *context, char *buffer, size_t size);
+    void *context;
+} pfx_reader;
+
+/* Records that an update passed over for one reason. */
+typedef struct {
+    const char *reason, *example;
+    uint64_t count;
+} pfx_skipped;
+
+typedef struct {
+    uint64_t added, present, dropped; /* partitions; `present` were there already */
+    uint64_t resized;                 /* those of `present` whose size changed */
+    uint64_t skipped;                 /* records */
+    uint64_t partitions;              /* in the index after the update */
+} pfx_update_info;
+
+/* Starts to change the index at `path`, which need not exist. Nothing is written before
+ * pfx_update_commit. After any failure the update can only be freed. */
+PFX_CALL pfx_status pfx_update_begin(pfx_update **update, const pfx_table *table, const char *path,
+                                     const pfx_index_options *options, pfx_error *error);
+/* Adds a partition. A NULL `location` follows the layout. A NULL `size` keeps the stored one, and
+ * a `size` with `unknown` set forgets it. Sizes add up within an update, then replace the stored.
+ */
+PFX_CALL pfx_status pfx_update_add(pfx_update *update, const pfx_value *values,
+                                   const char *location, const pfx_size *size, pfx_error *error);
+/* The same for the partition that holds a location or an object. A foreign path is skipped. */
+PFX_CALL pfx_status pfx_update_add_path(pfx_update *update, const char *path, size_t length,
+                                        const pfx_size *size, pfx_error *error);
+/* Reads paths, SHOW PARTITIONS, `aws s3 ls --recursive`, Glue's JSON or ALTER TABLE statements. */
+PFX_CALL pfx_status pfx_update_read(pfx_update *update, pfx_reader reader, pfx_error *error);
+/* Removes the partitions that a filter selects. One that cannot be evaluated exactly is refused. */
+PFX_CALL pfx_status pfx_update_drop(pfx_update *update, const char *sql, size_t length,
+                                    const pfx_plan_options *options, pfx_error *error);
+/* Removes the partition with these values at this location. */
+PFX_CALL pfx_status pfx_update_remove(pfx_update *update, const pfx_value *values,
+                                      const char *location, pfx_error *error);
+/* Applies the changes to the file as it then is, atomically and durably. Writers take turns. */
+PFX_CALL pfx_status pfx_update_commit(pfx_update *update, pfx_error *error);
+/* What a committed update did. */
+PFX_API const pfx_update_info *pfx_update_describe(const pfx_update *update);
+/* The i-th reason for which records were skipped, or NULL past the last. */
+PFX_API const pfx_skipped *pfx_update_skipped(const pfx_update *update, size_t i);
+PFX_API void pfx_update_free(pfx_update *update);
+
+/* ---- Catalogs ---- */
+
+typedef struct {
+    const char *schema, *name;
+    const char *file;       /* that holds the definition */
+    const char *index_file; /* beside it, or NULL if there is none */
+} pfx_catalog_entry;
+
+/* Opens a folder of SCHEMA/TABLE.sql files, or a file with the output of `aws glue get-tables`. */
+PFX_CALL pfx_status pfx_catalog_open(pfx_catalog **catalog, const char *path,
+                                     const pfx_table_options *options, pfx_error *error);
+/* The i-th schema or table, by name, or NULL past the last. */
+PFX_API const char *pfx_catalog_schema(const pfx_catalog *catalog, size_t i);
+PFX_API const pfx_catalog_entry *pfx_catalog_table(const pfx_catalog *catalog, size_t i);
+/* Finds "schema.table", or a "table" that only one schema has. */
+PFX_CALL pfx_status pfx_catalog_find(const pfx_catalog_entry **entry, const pfx_catalog *catalog,
+                                     const char *name, pfx_error *error);
+/* Reads an entry's definition. The caller frees the table. */
+PFX_CALL pfx_status pfx_catalog_load(pfx_table **table, const pfx_catalog *catalog,
+                                     const pfx_catalog_entry *entry, pfx_error *error);
+PFX_API void pfx_catalog_free(pfx_catalog *catalog);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,17 @@
+/* Syntax to expressions: names resolved, types checked as Athena does, constants folded. */
+#pragma once
+
+#include "catalog/table.h"
+#include "planner/expr.h"
+
+typedef struct {
+    Task *task;
+    const pfx_table *table;
+    const pfx_plan_options *options; /* for parameters, zone_directory and allow_unknown_columns */
+    int64_t now;
+    /* The binder's own state follows, and starts as zeros. */
+} Binder;
+
+/* A boolean expression in the task's arena, or NULL on failure. It copies what it needs of the
+ * parameters, and may point into the syntax tree's text. */
+const Expr *bind_condition(Binder *binder, const Syntax *condition);

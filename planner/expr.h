@@ -1,0 +1,61 @@
+/* A bound expression: typed, with its constants folded. It is immutable, and may share operands. */
+#pragma once
+
+#include "base/value.h"
+#include "grammar/syntax.h"
+
+typedef enum {
+    EXPR_CONSTANT, /* known or NULL */
+    EXPR_KEY,
+    EXPR_UNKNOWN, /* may be anything. So is a strict call or comparison with such an operand */
+    EXPR_AND,     /* flattened; BETWEEN, rows and IN lists that are not constant end up here */
+    EXPR_OR,
+    EXPR_NOT,
+    /* Both operands compare by value_compare(args[0]->type). A constant stands on the right, and a
+     * key stays bare where only the width of an integer or the length of a varchar differs. */
+    EXPR_COMPARE,
+    EXPR_IN, /* args[0] against `set`, with the same promises */
+    EXPR_IS_NULL,
+    EXPR_CASE, /* pairs of condition and result, then the ELSE result */
+    EXPR_COALESCE,
+    EXPR_TRY,
+    EXPR_CALL
+} ExprKind;
+
+typedef enum {
+    UNKNOWN_DATA_COLUMN, /* name: the column */
+    UNKNOWN_FUNCTION,    /* name: one that is not evaluated, or not with these arguments */
+    UNKNOWN_CONSTRUCT    /* name: what it is, such as "a subquery" */
+} UnknownKind;
+
+typedef struct Function Function;
+typedef struct Expr Expr;
+
+struct Expr {
+    ExprKind kind;
+    uint32_t count;
+    const Expr **args;
+    Type type;
+    Span span;
+    uint64_t keys; /* a bit for the level of each key that its value depends on */
+    uint32_t size; /* nodes that an evaluation may visit; it saturates */
+    bool opaque;   /* it is or holds an EXPR_UNKNOWN */
+    union {
+        Value constant;
+        unsigned level;
+        Comparison comparison;
+        struct {
+            const Value *values; /* known, sorted and distinct */
+            size_t count;
+            bool has_null;
+        } set;
+        struct {
+            const Function *function;
+            const void *prepared; /* from its constant arguments: a compiled pattern, a zone */
+        } call;
+        struct {
+            UnknownKind kind;
+            Text name;
+        } unknown;
+    };
+};

@@ -1,0 +1,29 @@
+/* The date rule's parts, for code that reasons about time. */
+#pragma once
+
+#include "projection/rule.h"
+
+typedef struct {
+    bool relative;  /* NOW, perhaps with an offset */
+    int64_t amount; /* the offset in `unit`s, or else the time itself */
+    Unit unit;
+    Text text;
+} DateBound;
+
+typedef struct {
+    Rule rule;
+    Pattern pattern;      /* spells the value */
+    Pattern path_pattern; /* the same, with its literals escaped if the layout is Hive's */
+    Text stencil;
+    Unit precision; /* of the format's finest field */
+    bool lossy;     /* times that are far apart can share a text, as under MM-dd */
+    DateBound start, end;
+    int64_t interval;
+    Unit unit;
+} DateRule;
+
+/* The time that a bound stands for, floored to the format's precision. */
+bool date_bound_time(const DateRule *rule, const DateBound *bound, int64_t now, int64_t *time);
+
+/* The start of the period that an ordinal's text names. False under a lossy format. */
+bool date_space_time(const Space *space, uint64_t ordinal, int64_t *time);

@@ -1,0 +1,32 @@
+/* Where partitions live: a location template, or Hive's LOCATION/key=value/ folders.
+ *
+ * A location is literals[0], slot 0, literals[1], ... literals[slot_count], and ends in '/'. A
+ * key's level is its rank by first slot, so a slot repeats a key exactly when an earlier has its
+ * level. */
+#pragma once
+
+#include "grammar/definition.h"
+
+typedef struct {
+    const Text *literals;
+    const unsigned *slots; /* the level of the key in each */
+    size_t slot_count;
+    unsigned position[PFX_MAX_KEYS]; /* by level: the key's place among the declared keys */
+    bool hive;                       /* values are escaped */
+    /* The floor: every prefix reaches `floor_length` bytes into literals[floor_literal]. */
+    size_t floor_literal, floor_length;
+} Layout;
+
+/* `template` may be NULL. `injected` has a bit for each injected key, by declared position.
+ * Mistakes are reported as by rule_create. */
+bool layout_create(Task *task, const Definition *definition, const Property *template,
+                   uint64_t injected, Layout *layout);
+
+/* Writes the location that has these path texts, by level. */
+void layout_put_location(Buffer *buffer, const Layout *layout, const Text *texts);
+
+#define HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
+
+void hive_escape(Buffer *buffer, Text value);
+/* Decodes every %XX. */
+void hive_unescape(Buffer *buffer, Text path);

@@ -1,0 +1,51 @@
+/* Projection rules: from a key's `projection.KEY.*` properties to its space of values. */
+#pragma once
+
+#include "grammar/definition.h"
+#include "projection/space.h"
+
+/* What a rule is made from. */
+typedef struct {
+    const Column *key;
+    Type type;
+    const Properties *properties; /* the table's */
+    bool escaped;                 /* path texts are escaped as Hive does */
+} RuleSource;
+
+typedef struct Rule Rule;
+
+typedef struct {
+    const char *name;
+    const char *const *properties; /* the NAMEs of projection.KEY.NAME that it reads; NULL ends */
+    Rule *(*create)(Task *task, const RuleSource *source);
+    /* For a rule without a fixed space. It is NULL where the values come from the filter. */
+    const Space *(*space_at)(Task *task, const Rule *rule, int64_t now);
+    /* Says why a path text is none of a space's. Returns a code such as "other-padding". */
+    const char *(*explain_miss)(const Rule *rule, const Space *space, Text text, Buffer *reason);
+} RuleKind;
+
+/* A kind embeds this as its first member. */
+struct Rule {
+    const RuleKind *kind;
+    RuleSource source;
+    const Space *fixed; /* NULL if the space depends on the clock or the filter */
+    size_t slashes;     /* the most that one path text holds; SIZE_MAX if any number */
+};
+
+extern const RuleKind integer_rule, date_rule, enum_rule, injected_rule;
+/* NULL ends it. */
+extern const RuleKind *const rule_kinds[];
+
+/* Reads projection.KEY.type and the rest. A mistake is both reported as a PFX_ERROR diagnostic,
+ * with its code and fix, and made the task's failure. Warnings are those that plans repeat. */
+const Rule *rule_create(Task *task, const RuleSource *source);
+
+/* The rule's space at that time, in the task's arena unless it is fixed. Not for injected keys. */
+const Space *rule_space(Task *task, const Rule *rule, int64_t now);
+
+/* The last projection.KEY.NAME, or NULL. */
+const Property *rule_property(const RuleSource *source, const char *name);
+
+/* For the kinds' own use: reports a mistake as rule_create says. Returns NULL. */
+void *rule_fail(Task *task, const char *code, Span span, const char *fix, const char *format, ...)
+    PRINTF_LIKE(5);

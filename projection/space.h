@@ -1,0 +1,38 @@
+/* A key's values as an ordered space of ordinals, from 0 to `last`. Nothing here lists them. */
+#pragma once
+
+#include "base/bounds.h"
+
+typedef struct Space Space;
+
+typedef struct {
+    /* Writes an ordinal's path text, at most `longest` bytes. Returns the length. */
+    size_t (*spell)(const Space *space, uint64_t ordinal, char *out);
+    /* Its typed value, which may be NULL. Text may be written to `room`, of `longest` bytes. */
+    Value (*value)(const Space *space, uint64_t ordinal, char *room);
+    /* The ordinal whose path text is exactly `text`. */
+    bool (*find)(const Space *space, Text text, uint64_t *ordinal);
+    /* Bounds of the values of the ordinals from `first` to `last`, where first < last. */
+    Bounds (*bounds)(const Space *space, uint64_t first, uint64_t last, Arena *scratch);
+    /* The end of a run of ordinals, from `ordinal` on, whose path texts share their first `*shared`
+     * bytes. The text of `ordinal` is at least that long. The run need not be the longest such, and
+     * `*shared` is raised if it is known to share more. */
+    uint64_t (*block)(const Space *space, uint64_t ordinal, size_t *shared);
+    /* May be NULL. In a sorted space: an ordinal near `value`, where a search should start. */
+    uint64_t (*guess)(const Space *space, const Value *value);
+} SpaceMethods;
+
+struct Space {
+    const SpaceMethods *methods;
+    Type type;
+    uint64_t last;
+    size_t longest;
+    bool empty;     /* it has no ordinal at all */
+    bool sorted;    /* values never fall as ordinals rise; a NULL sorts last */
+    bool delimited; /* no path text is another one followed by punctuation */
+};
+
+/* In a sorted space: how many ordinals have a value below `value`, or with `or_equal` not above it.
+ * False if that is all of them. `room` is as for `value`. */
+bool space_search(const Space *space, const Value *value, bool or_equal, char *room,
+                  uint64_t *ordinal);
