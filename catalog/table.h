@@ -21,9 +21,19 @@ struct pfx_table {
     Layout layout;
     Diagnostics warnings; /* that every plan repeats */
     pfx_table_info info;
+    const pfx_column *public_keys, *public_columns; /* as declared */
+    const Column *sorted_columns;                   /* by name */
 };
 
 /* The level of the key with that lower-case name, or -1. */
 int table_find_key(const pfx_table *table, Text name);
 /* The data column with that lower-case name, or NULL. It takes logarithmic time or less. */
 const Column *table_find_column(const pfx_table *table, Text name);
+
+/* The steps that make a table, for the check, which goes on after one has failed. They report
+ * mistakes as rule_create does. */
+bool key_count_verify(Task *task, const Definition *definition);
+/* Reads the declared key at `position`, with its rule if the table is projected. */
+bool key_read(Task *task, const Definition *definition, unsigned position, Key *key);
+/* A copy, ordered by name. */
+const Column *columns_sorted(Arena *arena, const Columns *columns);

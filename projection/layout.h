@@ -25,6 +25,18 @@ bool layout_create(Task *task, const Definition *definition, const Property *tem
 /* Writes the location that has these path texts, by level. */
 void layout_put_location(Buffer *buffer, const Layout *layout, const Text *texts);
 
+/* The length of "s3://" or another scheme at the start of a location, or 0. */
+size_t location_scheme_length(Text location);
+/* A copy that ends in exactly one '/'. */
+Text location_as_folder(Arena *arena, Text location);
+
+/* Takes the text before the next ${name} off `rest`, and that placeholder with its braces. False
+ * if there is none. */
+bool template_next(Text *rest, Text *literal, Text *placeholder);
+
+/* Where `part` of a property's value stands in the source, or else the whole value. */
+Span property_part_span(const Task *task, const Property *property, Text part);
+
 #define HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
 
 void hive_escape(Buffer *buffer, Text value);

@@ -1,0 +1,212 @@
+/* Interprets a definition as keys, rules and a layout, and shows the result through the API. */
+#include "catalog/table.h"
+
+#include "catalog/definitions.h"
+
+#include <stdlib.h>
+
+enum { TABLE_ROOM = 8192 };
+
+bool key_count_verify(Task *task, const Definition *definition) {
+    if (definition->keys.count <= PFX_MAX_KEYS)
+        return true;
+    return task_fail(task, PFX_LIMIT, definition->keys.items[PFX_MAX_KEYS].span,
+                     "the table has %zu partition keys, and the limit is %d",
+                     definition->keys.count, PFX_MAX_KEYS);
+}
+
+static bool verify_key_type(Task *task, const Column *column, Type type, bool projected) {
+    bool always = type_is_text(type) || type_is_integer(type) || type.kind == TYPE_DATE ||
+                  type.kind == TYPE_TIMESTAMP;
+    bool indexed = type.kind == TYPE_DECIMAL || type.kind == TYPE_BOOLEAN;
+    if (always || (indexed && !projected))
+        return true;
+    return rule_fail(task, "key-type", column->span,
+                     "Declare it as string, an integer type, date or timestamp.",
+                     "the partition key %.*s cannot %shave the type %.*s", SHOW(column->name),
+                     indexed ? "be projected and " : "", SHOW(column->type));
+}
+
+bool key_read(Task *task, const Definition *definition, unsigned position, Key *key) {
+    const Column *column = &definition->keys.items[position];
+    *key = (Key){column->name, type_parse(column->type), position, NULL, column->span};
+    for (unsigned earlier = 0; earlier < position; earlier++)
+        if (text_equal(definition->keys.items[earlier].name, column->name))
+            return rule_fail(task, "duplicate-column", column->span, "Remove one of them.",
+                             "the partition key %.*s is declared twice", SHOW(column->name));
+    bool projected = definition_is_projected(definition);
+    if (!verify_key_type(task, column, key->type, projected))
+        return false;
+    if (!projected)
+        return true;
+    RuleSource source = {.key = column,
+                         .type = key->type,
+                         .properties = &definition->properties,
+                         .escaped = !definition_template(definition)};
+    key->rule = rule_create(task, &source);
+    return key->rule;
+}
+
+static bool read_keys(Task *task, pfx_table *table) {
+    const Definition *definition = &table->definition;
+    if (!key_count_verify(task, definition))
+        return false;
+    table->key_count = (unsigned)definition->keys.count;
+    Key declared[PFX_MAX_KEYS];
+    uint64_t injected = 0;
+    for (unsigned position = 0; position < table->key_count; position++) {
+        if (!key_read(task, definition, position, &declared[position]))
+            return false;
+        const Rule *rule = declared[position].rule;
+        injected |= (uint64_t)(rule && rule->kind == &injected_rule) << position;
+    }
+    table->keys = NEW_ARRAY(task->arena, Key, table->key_count);
+    if (!table->keys ||
+        !layout_create(task, definition, definition_template(definition), injected, &table->layout))
+        return false;
+    for (unsigned level = 0; level < table->key_count; level++)
+        table->keys[level] = declared[table->layout.position[level]];
+    return true;
+}
+
+static int compare_columns(const void *a, const void *b) {
+    return text_compare(((const Column *)a)->name, ((const Column *)b)->name);
+}
+
+const Column *columns_sorted(Arena *arena, const Columns *columns) {
+    Column *sorted = NEW_ARRAY(arena, Column, columns->count);
+    if (sorted && columns->count) {
+        memcpy(sorted, columns->items, columns->count * sizeof *sorted);
+        qsort(sorted, columns->count, sizeof *sorted, compare_columns);
+    }
+    return sorted;
+}
+
+static pfx_column *publish_columns(Arena *arena, const Columns *columns) {
+    pfx_column *published = NEW_ARRAY(arena, pfx_column, columns->count);
+    for (size_t i = 0; published && i < columns->count; i++) {
+        const Column *column = &columns->items[i];
+        published[i] = (pfx_column){.name = text_copy(arena, column->name).data,
+                                    .type_name = text_copy(arena, column->type).data,
+                                    .type = type_public(type_parse(column->type)),
+                                    .rule = ""};
+    }
+    return published;
+}
+
+/* The API hands the values out as C strings. */
+static void terminate_values(Arena *arena, Properties *properties) {
+    for (size_t i = 0; i < properties->count; i++)
+        properties->items[i].value = text_copy(arena, properties->items[i].value);
+}
+
+static const char *spell_layout(pfx_table *table) {
+    Text placeholders[PFX_MAX_KEYS];
+    for (unsigned level = 0; level < table->key_count; level++) {
+        const char *name = table->public_keys[table->keys[level].position].name;
+        placeholders[level] = text_of(arena_printf(&table->arena, "${%s}", name));
+    }
+    Buffer layout = {.arena = &table->arena};
+    layout_put_location(&layout, &table->layout, placeholders);
+    return buffer_text(&layout).data;
+}
+
+static void publish(pfx_table *table) {
+    Arena *arena = &table->arena;
+    Definition *definition = &table->definition;
+    terminate_values(arena, &definition->properties);
+    terminate_values(arena, &definition->serde_properties);
+    table->sorted_columns = columns_sorted(arena, &definition->columns);
+    table->public_columns = publish_columns(arena, &definition->columns);
+    pfx_column *keys = publish_columns(arena, &definition->keys);
+    if (arena->failed)
+        return;
+    for (unsigned level = 0; level < table->key_count; level++)
+        if (table->keys[level].rule)
+            keys[table->keys[level].position].rule = table->keys[level].rule->kind->name;
+    table->public_keys = keys;
+    Text location = definition->location;
+    table->info = (pfx_table_info){
+        .schema = text_copy(arena, definition->schema).data,
+        .name = text_copy(arena, definition->name).data,
+        .location = location.length ? location_as_folder(arena, location).data : "",
+        .layout = spell_layout(table),
+        .root = text_copy(arena, table->layout.literals[0]).data,
+        .format = definition_format(definition),
+        .serde = text_copy(arena, definition->serde).data,
+        .projected = definition_is_projected(definition),
+        .templated = !table->layout.hive,
+        .key_count = table->key_count,
+        .column_count = definition->columns.count,
+    };
+}
+
+pfx_status pfx_table_parse(pfx_table **out, const char *text, size_t length,
+                           const pfx_table_options *given, pfx_error *error) {
+    *out = NULL;
+    pfx_table_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    pfx_table *table = handle_create(options.allocator, sizeof *table, TABLE_ROOM);
+    if (!table)
+        return error_out_of_memory(error);
+    Task task = {.arena = &table->arena, .error = error, .diagnostics = &table->warnings};
+    const Definition *definition = NULL;
+    if (definitions_take_source(&task, text, length))
+        definition = definitions_read_one(&task, options.name);
+    if (definition) {
+        table->source = task.source;
+        table->definition = *definition;
+        if (read_keys(&task, table))
+            publish(table);
+    }
+    pfx_status status = task_finish(&task);
+    if (status == PFX_OK)
+        *out = table;
+    else
+        pfx_table_free(table);
+    return status;
+}
+
+void pfx_table_free(pfx_table *table) {
+    if (table)
+        handle_free(table);
+}
+
+const pfx_table_info *pfx_table_describe(const pfx_table *table) {
+    return &table->info;
+}
+
+const pfx_column *pfx_table_key(const pfx_table *table, size_t i) {
+    return i < table->info.key_count ? &table->public_keys[i] : NULL;
+}
+
+const pfx_column *pfx_table_column(const pfx_table *table, size_t i) {
+    return i < table->info.column_count ? &table->public_columns[i] : NULL;
+}
+
+static const char *property_value(const Properties *properties, const char *name) {
+    const Property *property = properties_find(properties, text_of(name));
+    return property ? property->value.data : NULL;
+}
+
+const char *pfx_table_property(const pfx_table *table, const char *name) {
+    return property_value(&table->definition.properties, name);
+}
+
+const char *pfx_table_serde_property(const pfx_table *table, const char *name) {
+    return property_value(&table->definition.serde_properties, name);
+}
+
+int table_find_key(const pfx_table *table, Text name) {
+    for (unsigned level = 0; level < table->key_count; level++)
+        if (text_equal(table->keys[level].name, name))
+            return (int)level;
+    return -1;
+}
+
+const Column *table_find_column(const pfx_table *table, Text name) {
+    Column wanted = {.name = name};
+    return bsearch(&wanted, table->sorted_columns, table->definition.columns.count, sizeof wanted,
+                   compare_columns);
+}

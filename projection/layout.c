@@ -1,0 +1,247 @@
+/* Splits a template, or Hive's folders, into literals and slots, and finds the floor. */
+#include "projection/layout.h"
+
+#include "projection/rule.h"
+
+/* Each costs a search of the template, so only the first few are reported. */
+enum { UNKNOWN_PLACEHOLDERS_SHOWN = 8 };
+
+typedef struct {
+    Task *task;
+    const Columns *keys;
+    Layout *layout;
+    LIST(Text) literals;
+    LIST(unsigned) slots;
+    unsigned level_count;
+    unsigned level[PFX_MAX_KEYS]; /* by position, for the keys in `placed` */
+    uint64_t placed;
+} Builder;
+
+size_t location_scheme_length(Text location) {
+    size_t length = 0;
+    while (length < location.length && location.data[length] != ':' && location.data[length] != '/')
+        length++;
+    return text_starts_with(text_from(location, length), TEXT("://")) ? length + 3 : 0;
+}
+
+Text location_as_folder(Arena *arena, Text location) {
+    size_t scheme = location_scheme_length(location);
+    while (location.length > scheme && location.data[location.length - 1] == '/')
+        location.length--;
+    Buffer folder = {.arena = arena};
+    buffer_put(&folder, location);
+    buffer_put_char(&folder, '/');
+    return buffer_text(&folder);
+}
+
+bool template_next(Text *rest, Text *literal, Text *placeholder) {
+    size_t start = text_find(*rest, TEXT("${"));
+    if (start == SIZE_MAX)
+        return false;
+    Text tail = text_from(*rest, start);
+    size_t end = text_find(tail, TEXT("}"));
+    if (end == SIZE_MAX)
+        return false;
+    *literal = text_head(*rest, start);
+    *placeholder = text_head(tail, end + 1);
+    *rest = text_from(tail, end + 1);
+    return true;
+}
+
+Span property_part_span(const Task *task, const Property *property, Text part) {
+    Span whole = property->value_span;
+    if (whole.offset > task->source.length || !part.length)
+        return whole;
+    size_t at = text_find(text_head(text_from(task->source, whole.offset), whole.length), part);
+    return at == SIZE_MAX ? whole : (Span){whole.offset + (uint32_t)at, (uint32_t)part.length};
+}
+
+static bool add_slot(Builder *builder, Text literal, unsigned position) {
+    if (!(builder->placed >> position & 1)) {
+        builder->placed |= UINT64_C(1) << position;
+        builder->layout->position[builder->level_count] = position;
+        builder->level[position] = builder->level_count++;
+    }
+    Arena *arena = builder->task->arena;
+    return PUSH(arena, builder->literals, literal) &&
+           PUSH(arena, builder->slots, builder->level[position]);
+}
+
+static bool verify_location(Task *task, Text location, Span span) {
+    if (!text_has_control(location))
+        return true;
+    return rule_fail(task, "location-control-character", span, "Remove it.",
+                     "the location '%.*s' holds a line break or another control character",
+                     SHOW(location));
+}
+
+static bool split_hive(Builder *builder, const Definition *definition) {
+    Task *task = builder->task;
+    if (!text_trim(definition->location).length)
+        return rule_fail(task, "location-missing", definition->span,
+                         "Add LOCATION 's3://bucket/folder/'.", "table %.*s has no LOCATION",
+                         SHOW(definition->name));
+    if (!verify_location(task, definition->location, definition->location_span))
+        return false;
+    Text before = location_as_folder(task->arena, definition->location);
+    for (unsigned position = 0; position < builder->keys->count; position++) {
+        Buffer literal = {.arena = task->arena};
+        buffer_put(&literal, before);
+        hive_escape(&literal, builder->keys->items[position].name);
+        buffer_put_char(&literal, '=');
+        if (!add_slot(builder, buffer_text(&literal), position))
+            return false;
+        before = TEXT("/");
+    }
+    return PUSH(task->arena, builder->literals, before);
+}
+
+static int find_key(const Columns *keys, Text name) {
+    for (size_t position = 0; position < keys->count; position++)
+        if (text_equal_nocase(keys->items[position].name, name))
+            return (int)position;
+    return -1;
+}
+
+static void report_unknown(const Builder *builder, const Property *template, Text placeholder,
+                           Text name) {
+    Task *task = builder->task;
+    Suggestion nearest = {.wanted = text_trim(name)};
+    for (size_t position = 0; position < builder->keys->count; position++)
+        suggestion_offer(&nearest, builder->keys->items[position].name);
+    const char *fix = nearest.best.data
+                          ? arena_printf(task->arena, "Write ${%.*s}.", SHOW(nearest.best))
+                          : "Write its value in its place, or declare it in PARTITIONED BY.";
+    rule_fail(task, "template-unknown-key", property_part_span(task, template, placeholder), fix,
+              "storage.location.template has %.*s, which is not a partition key",
+              SHOW(placeholder));
+}
+
+/* What a shell, Terraform or a slip of the hand leaves of a placeholder. */
+static const char *missing_key_hint(Arena *arena, Text template, Text name) {
+    const char *const near_misses[] = {
+        arena_printf(arena, "{%.*s}", SHOW(name)),
+        arena_printf(arena, "$%.*s", SHOW(name)),
+        arena_printf(arena, "$(%.*s)", SHOW(name)),
+        arena_printf(arena, "${%.*s", SHOW(name)),
+    };
+    for (size_t i = 0; i < COUNT_OF(near_misses); i++)
+        if (text_find(template, text_of(near_misses[i])) != SIZE_MAX)
+            return arena_printf(arena, "Write ${%.*s} in place of %s.", SHOW(name), near_misses[i]);
+    Text path = text_from(template, location_scheme_length(template));
+    if (text_find(path, TEXT("//")) != SIZE_MAX || text_find(path, TEXT("=/")) != SIZE_MAX ||
+        text_ends_with(path, TEXT("=")))
+        return arena_printf(arena,
+                            "Something seems to have expanded it to nothing. Write \\${%.*s} "
+                            "inside a shell's double quotes, and $${%.*s} in Terraform.",
+                            SHOW(name), SHOW(name));
+    return arena_printf(arena, "Write ${%.*s} where the key's value stands in the path.",
+                        SHOW(name));
+}
+
+static bool verify_all_placed(const Builder *builder, const Property *template) {
+    Task *task = builder->task;
+    Buffer missing = {.arena = task->arena};
+    const char *fix = NULL;
+    for (unsigned position = 0; position < builder->keys->count; position++) {
+        if (builder->placed >> position & 1)
+            continue;
+        Text name = builder->keys->items[position].name;
+        buffer_printf(&missing, "%s${%.*s}", fix ? ", " : "", SHOW(name));
+        if (!fix)
+            fix = missing_key_hint(task->arena, template->value, name);
+    }
+    return !fix || rule_fail(task, "template-missing-key", template->value_span, fix,
+                             "storage.location.template must name every key, and lacks %s",
+                             buffer_text(&missing).data);
+}
+
+static bool split_template(Builder *builder, const Property *template) {
+    Task *task = builder->task;
+    verify_location(task, template->value, template->value_span);
+    Text rest = location_as_folder(task->arena, template->value), literal, placeholder;
+    size_t unknown = 0;
+    while (template_next(&rest, &literal, &placeholder)) {
+        Text name = {placeholder.data + 2, placeholder.length - 3};
+        int position = find_key(builder->keys, name);
+        if (position < 0 && unknown++ < UNKNOWN_PLACEHOLDERS_SHOWN)
+            report_unknown(builder, template, placeholder, name);
+        if (position >= 0 && !add_slot(builder, literal, (unsigned)position))
+            return false;
+    }
+    return verify_all_placed(builder, template) && PUSH(task->arena, builder->literals, rest);
+}
+
+/* The floor is the end of the last folder that is the bucket, has no placeholder, or has an
+ * injected key. */
+static void find_floor(Layout *layout, uint64_t injected) {
+    size_t scheme = location_scheme_length(layout->literals[0]);
+    bool in_bucket = true, has_injected = false;
+    for (size_t i = 0; i <= layout->slot_count; i++) {
+        Text literal = layout->literals[i];
+        bool has_slot = i > 0;
+        if (has_slot)
+            has_injected |= injected >> layout->position[layout->slots[i - 1]] & 1;
+        for (size_t at = i ? 0 : scheme; at < literal.length; at++) {
+            if (literal.data[at] != '/')
+                continue;
+            if (in_bucket || !has_slot || has_injected) {
+                layout->floor_literal = i;
+                layout->floor_length = at + 1;
+            }
+            in_bucket = has_slot = has_injected = false;
+        }
+    }
+}
+
+bool layout_create(Task *task, const Definition *definition, const Property *template,
+                   uint64_t injected, Layout *layout) {
+    *layout = (Layout){.hive = !template};
+    Builder builder = {.task = task, .keys = &definition->keys, .layout = layout};
+    bool split = template ? split_template(&builder, template) : split_hive(&builder, definition);
+    if (!split || !task_ok(task))
+        return false;
+    layout->literals = builder.literals.items;
+    layout->slots = builder.slots.items;
+    layout->slot_count = builder.slots.count;
+    find_floor(layout, injected);
+    return true;
+}
+
+void layout_put_location(Buffer *buffer, const Layout *layout, const Text *texts) {
+    for (size_t i = 0; i < layout->slot_count; i++) {
+        buffer_put(buffer, layout->literals[i]);
+        buffer_put(buffer, texts[layout->slots[i]]);
+    }
+    buffer_put(buffer, layout->literals[layout->slot_count]);
+}
+
+void hive_escape(Buffer *buffer, Text value) {
+    for (size_t i = 0; i < value.length; i++) {
+        char c = value.data[i];
+        if (is_control(c) || strchr("\"#%'*/:=?[\\]^{", c))
+            buffer_printf(buffer, "%%%02X", (unsigned)c);
+        else
+            buffer_put_char(buffer, c);
+    }
+}
+
+static int hex_value(char c) {
+    if (is_digit(c))
+        return c - '0';
+    return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
+}
+
+void hive_unescape(Buffer *buffer, Text path) {
+    for (size_t i = 0; i < path.length; i++) {
+        char c = path.data[i];
+        if (c == '%' && i + 2 < path.length) {
+            int high = hex_value(path.data[i + 1]), low = hex_value(path.data[i + 2]);
+            if (high >= 0 && low >= 0) {
+                c = (char)(high << 4 | low);
+                i += 2;
+            }
+        }
+        buffer_put_char(buffer, c);
+    }
+}
