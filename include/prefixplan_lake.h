@@ -1,0 +1,243 @@
+/* prefixplan's lake library: from a plan to the objects that are really in storage.
+ *
+ * It reads AWS S3, stores that speak S3's protocol, and local folders, and never writes to them.
+ * The conventions of prefixplan.h apply. A store is immutable too: threads may share it.
+ */
+#ifndef PREFIXPLAN_LAKE_H
+#define PREFIXPLAN_LAKE_H
+
+#include "prefixplan.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pfx_store pfx_store;
+typedef struct pfx_listing pfx_listing;
+typedef struct pfx_splits pfx_splits;
+typedef struct pfx_sync pfx_sync;
+typedef struct pfx_audit pfx_audit;
+typedef struct pfx_inference pfx_inference;
+
+/* ---- Stores ---- */
+
+/* Local folders need none of these. Text is copied, and "" counts as NULL. */
+typedef struct {
+    size_t size;
+    pfx_allocator allocator; /* of all that is made from the store; libcurl uses its own */
+    const char *endpoint;    /* such as "http://localhost:9000", path-style; the default is AWS */
+    const char *region;      /* the default is "us-east-1" */
+    const char *access_key, *secret_key, *session_token;
+    const char *ca_bundle;        /* a PEM file to trust in place of the system's certificates */
+    const char *proxy, *no_proxy; /* a URL, and the hosts that bypass it, separated by commas */
+    bool anonymous;               /* requests are not signed, and need no keys */
+    bool requester_pays;
+    unsigned concurrency; /* requests in flight for one call; the default is 16, the most 64 */
+    unsigned attempts;    /* at each request; the default is 6 */
+    unsigned timeout_ms;  /* of each attempt; the default is 30,000 */
+    /* These may be NULL. They run on the thread of the call that uses the store. */
+    void (*progress)(void *context, const pfx_listed *so_far);
+    void (*warn)(void *context, const pfx_diagnostic *warning);
+    void *context;
+} pfx_store_options;
+
+/* Says how to reach storage. Nothing is sent until a call needs it. */
+PFX_CALL pfx_status pfx_store_open(pfx_store **store, const pfx_store_options *options,
+                                   pfx_error *error);
+PFX_API void pfx_store_free(pfx_store *store);
+
+/* ---- Listing a plan's objects ---- */
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    const uint64_t *max_bytes; /* PFX_GUARD as soon as the objects add up to more */
+} pfx_listing_options;
+
+typedef struct {
+    const char *path; /* spelled as the table spells locations; a key may hold any byte */
+    size_t length;
+    size_t location_length; /* bytes of `path` that are its partition's location */
+    uint64_t bytes;
+    const pfx_value *values; /* one for each key, as declared */
+} pfx_object;
+
+/* The data objects of the selected partitions, in byte order. */
+PFX_CALL pfx_status pfx_store_list(pfx_listing **listing, const pfx_store *store,
+                                   const pfx_plan *plan, const pfx_listing_options *options,
+                                   pfx_error *error);
+/* PFX_OK with an object that is valid until the next call, or PFX_DONE at the end. Any other
+ * status means that the list is incomplete, and every later call repeats it. */
+PFX_CALL pfx_status pfx_listing_next(const pfx_object **object, pfx_listing *listing,
+                                     pfx_error *error);
+/* The requests sent and the objects given so far. A local folder takes no requests. */
+PFX_API const pfx_listed *pfx_listing_describe(const pfx_listing *listing);
+PFX_API void pfx_listing_free(pfx_listing *listing);
+
+/* ---- Splits: units of work for an engine ---- */
+
+typedef struct {
+    size_t size;
+    uint64_t bytes;   /* the most in a split of several objects; the default is 128 MiB */
+    uint64_t objects; /* the most in a split; the default is 1,000 */
+} pfx_splits_options;
+
+typedef struct {
+    const pfx_object *const *objects; /* in byte order, perhaps of several partitions */
+    size_t count;
+    uint64_t bytes;
+} pfx_split;
+
+/* Packs the objects that a listing has yet to give, each whole, into splits of about equal size. */
+PFX_CALL pfx_status pfx_listing_split(pfx_splits **splits, pfx_listing *listing,
+                                      const pfx_splits_options *options, pfx_error *error);
+/* As pfx_listing_next. */
+PFX_CALL pfx_status pfx_splits_next(const pfx_split **split, pfx_splits *splits, pfx_error *error);
+PFX_API void pfx_splits_free(pfx_splits *splits);
+
+/* ---- Keeping an index current ---- */
+
+typedef enum {
+    PFX_SCRIPT_NONE,
+    PFX_SCRIPT_SQL, /* ALTER TABLE statements, each within Athena's query size */
+    PFX_SCRIPT_GLUE /* JSON inputs of BatchDeletePartition and BatchCreatePartition */
+} pfx_script;
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    const pfx_plan_options *plan; /* the filter's clock and parameters; `index` is not used */
+    bool drop;                    /* remove the partitions that hold no data */
+    bool dry_run;                 /* find the changes, and write nothing */
+    pfx_script script;            /* also spell the changes for another catalog */
+} pfx_sync_options;
+
+typedef enum {
+    PFX_CHANGE_ADDED,
+    PFX_CHANGE_RESIZED,
+    PFX_CHANGE_VANISHED, /* it holds no data, and stays in the index with a size of zero */
+    PFX_CHANGE_DROPPED
+} pfx_change_kind;
+
+typedef struct {
+    pfx_change_kind kind;
+    const char *location;
+    const pfx_value *values; /* one for each key, as declared */
+    pfx_size size;           /* in the store */
+} pfx_change;
+
+typedef struct {
+    uint64_t added, resized, vanished, dropped, unchanged; /* partitions */
+    pfx_listed listed;
+    uint64_t skipped;            /* objects that were seen outside the table's layout or rules */
+    const char *skipped_example; /* or "" */
+} pfx_sync_info;
+
+/* Lists the partitions that `filter` selects (NULL is all), and brings the index at `path`, which
+ * need not exist, up to date for them. After any failure the index is as it was. */
+PFX_CALL pfx_status pfx_store_sync(pfx_sync **sync, const pfx_store *store, const pfx_table *table,
+                                   const pfx_filter *filter, const char *path,
+                                   const pfx_sync_options *options, pfx_error *error);
+PFX_API const pfx_sync_info *pfx_sync_describe(const pfx_sync *sync);
+/* The i-th change, by location, or NULL past the last. */
+PFX_API const pfx_change *pfx_sync_change(const pfx_sync *sync, size_t i);
+/* The i-th statement or JSON document of the options' `script`, or NULL past the last. */
+PFX_API const char *pfx_sync_statement(const pfx_sync *sync, size_t i);
+PFX_API void pfx_sync_free(pfx_sync *sync);
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+} pfx_inventory_options;
+
+/* Adds the current objects of an S3 Inventory in CSV format to an update, with their sizes.
+ * `manifest` is the URI of its manifest.json, or the path of a local copy whose data files lie
+ * beside it or in ../data/. After a failure the update is incomplete: do not commit it. */
+PFX_CALL pfx_status pfx_store_read_inventory(pfx_update *update, const pfx_store *store,
+                                             const char *manifest,
+                                             const pfx_inventory_options *options,
+                                             pfx_error *error);
+
+/* ---- Holding a definition against the store ---- */
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    const int64_t *now;     /* microseconds since 1970; NULL reads the clock, once */
+    const pfx_index *index; /* if given, what it lacks is unreachable too */
+    uint64_t small_bytes;   /* an object below this is small; the default is 8 MiB */
+    uint64_t many_objects;  /* so many small objects crowd a partition; the default is 100 */
+} pfx_audit_options;
+
+typedef struct {
+    pfx_listed listed;    /* every data object, reachable or not */
+    uint64_t unreachable; /* objects */
+    uint64_t partitions;  /* that hold data */
+    pfx_count projected;  /* partitions; 0 without projection, or with an injected key */
+    uint64_t crowded;     /* partitions */
+} pfx_audit_info;
+
+/* Objects that no query can reach, for one cause. */
+typedef struct {
+    const char *cause;     /* a pfx_match's, or "not-indexed" */
+    const pfx_column *key; /* to blame, or NULL */
+    uint64_t objects, bytes;
+    const char *example;  /* the first one's path */
+    const char *reason;   /* for the example; one line, safe to print, as `fix` is */
+    const char *property; /* to change, or "" */
+    const char *fix;
+} pfx_unreachable;
+
+/* Times without data in any partition, between times that have some. */
+typedef struct {
+    int64_t from, to; /* from <= t < to, in microseconds since 1970 */
+    uint64_t steps;   /* of the table's interval */
+} pfx_gap;
+
+typedef struct {
+    const char *location;
+    pfx_size size;
+    uint64_t small_objects;
+} pfx_crowded;
+
+/* Lists all that lies under a table's location, and compares it with the definition. */
+PFX_CALL pfx_status pfx_store_audit(pfx_audit **audit, const pfx_store *store,
+                                    const pfx_table *table, const pfx_audit_options *options,
+                                    pfx_error *error);
+PFX_API const pfx_audit_info *pfx_audit_describe(const pfx_audit *audit);
+/* The i-th finding, or NULL past the last. Gaps come in order of time, the others worst first. */
+PFX_API const pfx_unreachable *pfx_audit_unreachable(const pfx_audit *audit, size_t i);
+PFX_API const pfx_gap *pfx_audit_gap(const pfx_audit *audit, size_t i);
+PFX_API const pfx_crowded *pfx_audit_crowded(const pfx_audit *audit, size_t i);
+PFX_API void pfx_audit_free(pfx_audit *audit);
+
+/* ---- Inferring a definition ---- */
+
+typedef struct {
+    size_t size;
+    pfx_cancel cancel;
+    const int64_t *now; /* microseconds since 1970; NULL reads the clock, once */
+    const char *name;   /* "table" or "schema.table"; the default is the location's last folder */
+} pfx_inference_options;
+
+typedef struct {
+    const char *ddl; /* CREATE EXTERNAL TABLE, with projection */
+    pfx_listed listed;
+    uint64_t partitions; /* that hold data */
+    uint64_t strays;     /* objects that do not follow the inferred layout */
+} pfx_inference_info;
+
+/* Works out partition keys, their rules and a template from the folders under `location`. */
+PFX_CALL pfx_status pfx_store_infer(pfx_inference **inference, const pfx_store *store,
+                                    const char *location, const pfx_inference_options *options,
+                                    pfx_error *error);
+PFX_API const pfx_inference_info *pfx_inference_describe(const pfx_inference *inference);
+/* The i-th thing that was guessed, as one line that is safe to print, or NULL past the last. */
+PFX_API const char *pfx_inference_guess(const pfx_inference *inference, size_t i);
+PFX_API void pfx_inference_free(pfx_inference *inference);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
