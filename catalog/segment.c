@@ -1,0 +1,77 @@
+/* What a key's rule and type say about its text in a path. */
+#include "catalog/segment.h"
+
+#include "projection/date.h"
+
+/* A larger space is not searched value by value. */
+enum { LISTED_VALUES_TRIED = 4096, LISTED_VALUE_LONGEST = 1024 };
+
+static const DateRule *date_rule_of(const Key *key) {
+    return key->rule && key->rule->kind == &date_rule ? (const DateRule *)key->rule : NULL;
+}
+
+SegmentShape segment_shape(const pfx_table *table, unsigned level, const Space *space) {
+    const Key *key = &table->keys[level];
+    if (table->layout.hive)
+        return (SegmentShape){0, 0};
+    if (date_rule_of(key))
+        return (SegmentShape){key->rule->slashes, key->rule->slashes};
+    /* Were any text of any depth a value, each sub-folder of a partition would be one too. */
+    return (SegmentShape){0, space || key->rule->fixed ? key->rule->slashes : 0};
+}
+
+bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scratch,
+                   Value *value) {
+    const Key *key = &table->keys[level];
+    if (!text.length)
+        return false;
+    if (text_equal(text, TEXT(HIVE_NULL))) {
+        *value = NULL_VALUE;
+        return true;
+    }
+    if (table->layout.hive && memchr(text.data, '%', text.length)) {
+        Buffer plain = {.arena = scratch};
+        hive_unescape(&plain, text);
+        text = buffer_text(&plain);
+    }
+    return value_parse(key->type, text, value);
+}
+
+static bool stencil_may_begin(Text stencil, Text start) {
+    for (size_t i = 0; i < start.length; i++) {
+        if (i == stencil.length)
+            return false;
+        char mark = stencil.data[i];
+        if (mark >= MARK_RAGGED && mark < MARK_END)
+            return true;
+        bool digit = mark >= MARK_DIGIT && mark < MARK_RAGGED;
+        if (digit ? !is_digit(start.data[i]) : mark != start.data[i])
+            return false;
+    }
+    return true;
+}
+
+static bool space_may_begin(const Space *space, Text start) {
+    if (space->empty)
+        return false;
+    if (space->last >= LISTED_VALUES_TRIED || space->longest > LISTED_VALUE_LONGEST)
+        return true;
+    char room[LISTED_VALUE_LONGEST];
+    for (uint64_t ordinal = 0; ordinal <= space->last; ordinal++)
+        if (text_starts_with((Text){room, space->methods->spell(space, ordinal, room)}, start))
+            return true;
+    return false;
+}
+
+bool segment_may_begin(const pfx_table *table, unsigned level, const Space *space, Text folders) {
+    const Key *key = &table->keys[level];
+    if (!folders.length)
+        return true;
+    if (!text_ends_with(folders, TEXT("/")) || !key->rule)
+        return false;
+    if (date_rule_of(key))
+        return stencil_may_begin(date_rule_of(key)->stencil, folders);
+    if (!space)
+        space = key->rule->fixed;
+    return space && space_may_begin(space, folders);
+}
