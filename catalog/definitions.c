@@ -1,7 +1,9 @@
 /* Reads the definitions in a text, picks one by name, and answers questions about it. */
 #include "catalog/definitions.h"
 
+#include "catalog/json/glue.h"
 #include "grammar/parse.h"
+#include "projection/rule.h"
 
 enum { NAMES_SHOWN = 8 };
 
@@ -23,60 +25,90 @@ bool table_name_matches(Text wanted, Text schema, Text name) {
            text_equal_nocase(text_from(wanted, schema.length + 1), name);
 }
 
-static const char *list_names(Arena *arena, const Definitions *definitions) {
+static const char *list_names(Arena *arena, const Drafts *drafts) {
     Buffer names = {.arena = arena};
-    for (size_t i = 0; i < MIN(definitions->count, NAMES_SHOWN); i++) {
-        const Definition *definition = &definitions->items[i];
+    for (size_t i = 0; i < MIN(drafts->count, NAMES_SHOWN); i++) {
+        const Definition *definition = &drafts->items[i].definition;
         buffer_printf(&names, "%s%.*s%s%.*s", i ? ", " : "", SHOW(definition->schema),
                       definition->schema.length ? "." : "", SHOW(definition->name));
     }
-    if (definitions->count > NAMES_SHOWN)
-        buffer_printf(&names, " and %zu more", definitions->count - NAMES_SHOWN);
+    if (drafts->count > NAMES_SHOWN)
+        buffer_printf(&names, " and %zu more", drafts->count - NAMES_SHOWN);
     return buffer_text(&names).data;
 }
 
-/* A definition that names no schema is taken to be in the one asked for, if no other fits. */
-static size_t keep_named(Definitions *definitions, Text wanted, bool any_schema) {
+/* With `any_schema`, a definition that names no schema is taken to be in the one asked for. */
+static size_t keep_named(Drafts *drafts, Text wanted, bool any_schema) {
     size_t dot = text_find(wanted, TEXT(".")), kept = 0;
-    for (size_t i = 0; i < definitions->count; i++) {
-        const Definition *definition = &definitions->items[i];
+    for (size_t i = 0; i < drafts->count; i++) {
+        const Definition *definition = &drafts->items[i].definition;
         Text schema = definition->schema;
         if (any_schema && !schema.length && dot != SIZE_MAX)
             schema = text_head(wanted, dot);
         if (table_name_matches(wanted, schema, definition->name))
-            definitions->items[kept++] = *definition;
+            drafts->items[kept++] = drafts->items[i];
     }
     return kept;
 }
 
-bool definitions_read(Task *task, const char *name, Definitions *definitions) {
-    *definitions = (Definitions){0};
-    if (!parse_definitions(task, definitions))
+/* What to tell someone who gave the source of a definition that is read only as JSON. */
+static const char *conversion_advice(Text source) {
+    if (text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
+        return "this looks like a CloudFormation template in YAML; convert it to JSON";
+    if (text_find(source, TEXT("resource \"aws_glue_catalog_table\"")) != SIZE_MAX)
+        return "this looks like Terraform's source; give the output of `terraform show -json`";
+    return NULL;
+}
+
+static bool ddl_drafts_read(Task *task, Drafts *drafts) {
+    Definitions definitions = {0};
+    if (!parse_definitions(task, &definitions)) {
+        const char *advice = task->status == PFX_SYNTAX ? conversion_advice(task->source) : NULL;
+        if (advice)
+            error_set(task->error, PFX_SYNTAX, "%s", advice);
         return false;
-    if (!definitions->count)
-        return task_fail(task, PFX_INVALID, NOWHERE, "the text defines no table");
+    }
+    for (size_t i = 0; i < definitions.count; i++)
+        if (!PUSH(task->arena, *drafts, (Draft){.definition = definitions.items[i]}))
+            return false;
+    return drafts->count || task_fail(task, PFX_INVALID, NOWHERE, "the text defines no table");
+}
+
+bool definitions_read(Task *task, const char *name, Drafts *drafts) {
+    *drafts = (Drafts){0};
+    Text text = text_trim(text_without_bom(task->source));
+    bool json = text_starts_with(text, TEXT("{")) || text_starts_with(text, TEXT("["));
+    if (!(json ? json_drafts_read(task, drafts) : ddl_drafts_read(task, drafts)))
+        return false;
     if (!name || !*name)
         return true;
-    size_t kept = keep_named(definitions, text_of(name), false);
+    size_t kept = keep_named(drafts, text_of(name), false);
     if (!kept)
-        kept = keep_named(definitions, text_of(name), true);
+        kept = keep_named(drafts, text_of(name), true);
     if (!kept)
         return task_fail(task, PFX_INVALID, NOWHERE, "no table is named %.200s; there is %s", name,
-                         list_names(task->arena, definitions));
-    definitions->count = kept;
+                         list_names(task->arena, drafts));
+    drafts->count = kept;
     return true;
 }
 
 const Definition *definitions_read_one(Task *task, const char *name) {
-    Definitions definitions;
-    if (!definitions_read(task, name, &definitions))
+    Drafts drafts;
+    if (!definitions_read(task, name, &drafts))
         return NULL;
-    if (definitions.count == 1)
-        return definitions.items;
-    task_fail(task, PFX_INVALID, definitions.items[1].span,
-              "there are %zu tables, so pick one by its name (--table): %s", definitions.count,
-              list_names(task->arena, &definitions));
-    return NULL;
+    if (drafts.count > 1) {
+        task_fail(task, PFX_INVALID, drafts.items[1].definition.span,
+                  "there are %zu tables, so pick one by its name (--table): %s", drafts.count,
+                  list_names(task->arena, &drafts));
+        return NULL;
+    }
+    const Draft *draft = drafts.items;
+    for (size_t i = 0; i < draft->flaws.count; i++) {
+        const Flaw *flaw = &draft->flaws.items[i];
+        if (flaw->severity == PFX_ERROR)
+            return rule_fail(task, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
+    }
+    return &draft->definition;
 }
 
 const Property *properties_find(const Properties *properties, Text name) {
@@ -84,6 +116,12 @@ const Property *properties_find(const Properties *properties, Text name) {
         if (text_equal_nocase(properties->items[i].name, name))
             return &properties->items[i];
     return NULL;
+}
+
+bool property_is_projection(Text name) {
+    Text start = TEXT("projection.");
+    return text_equal_nocase(text_head(name, start.length), start) ||
+           text_equal_nocase(name, TEXT("storage.location.template"));
 }
 
 bool definition_is_projected(const Definition *definition) {

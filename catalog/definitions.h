@@ -3,14 +3,31 @@
 
 #include "grammar/definition.h"
 
+/* What is wrong with one table of a text. It matters only to those who ask for that table. */
+typedef struct {
+    pfx_severity severity;
+    const char *code;
+    Span span;
+    const char *message, *fix;
+} Flaw;
+
+enum { FLAWS_KEPT = 100 };
+
+typedef struct {
+    Definition definition;
+    LIST(Flaw) flaws;
+} Draft;
+
+typedef LIST(Draft) Drafts;
+
 /* Makes a copy of the caller's text the task's source. */
 bool definitions_take_source(Task *task, const char *text, size_t length);
 
-/* Reads the task's source, which has one definition at least. With a `name` of "table" or
- * "schema.table", only the one of that name is left. */
-bool definitions_read(Task *task, const char *name, Definitions *definitions);
+/* Reads the task's source, DDL or JSON, which has one definition at least. With a `name` of "table"
+ * or "schema.table", only those of that name are left. */
+bool definitions_read(Task *task, const char *name, Drafts *drafts);
 
-/* The same for a caller that needs exactly one. */
+/* The same for a caller that needs exactly one, without an error in it. */
 const Definition *definitions_read_one(Task *task, const char *name);
 
 /* Whether `wanted`, as "table" or "schema.table", names this table. Case is ignored. */
@@ -18,6 +35,9 @@ bool table_name_matches(Text wanted, Text schema, Text name);
 
 /* The last property of that name, in any case, or NULL. */
 const Property *properties_find(const Properties *properties, Text name);
+
+/* Whether a property's name is one of projection's: projection.* or storage.location.template. */
+bool property_is_projection(Text name);
 
 bool definition_is_projected(const Definition *definition);
 /* The storage.location.template, if it is in effect; otherwise NULL. */

@@ -162,7 +162,7 @@ static bool split_template(Builder *builder, const Property *template) {
     Text rest = location_as_folder(task->arena, template->value), literal, placeholder;
     size_t unknown = 0;
     while (template_next(&rest, &literal, &placeholder)) {
-        Text name = {placeholder.data + 2, placeholder.length - 3};
+        Text name = placeholder_name(placeholder);
         int position = find_key(builder->keys, name);
         if (position < 0 && unknown++ < UNKNOWN_PLACEHOLDERS_SHOWN)
             report_unknown(builder, template, placeholder, name);

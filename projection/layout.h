@@ -34,6 +34,10 @@ Text location_as_folder(Arena *arena, Text location);
  * if there is none. */
 bool template_next(Text *rest, Text *literal, Text *placeholder);
 
+static inline Text placeholder_name(Text placeholder) {
+    return (Text){placeholder.data + 2, placeholder.length - 3};
+}
+
 /* Where `part` of a property's value stands in the source, or else the whole value. */
 Span property_part_span(const Task *task, const Property *property, Text part);
 

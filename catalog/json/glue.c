@@ -1,0 +1,144 @@
+/* Reads Glue's table structure as a definition. */
+#include "catalog/json/glue.h"
+
+#include "catalog/json/resolve.h"
+
+typedef struct {
+    Task *task;
+    const Json *template;
+    Draft draft;
+} Reader;
+
+static void add_flaw(Reader *reader, Flaw flaw) {
+    if (reader->draft.flaws.count < FLAWS_KEPT)
+        (void)PUSH(reader->task->arena, reader->draft.flaws, flaw);
+}
+
+/* A value's text, or "" if it is absent or unresolved. The latter is a flaw if it is needed. */
+static Text read_text(Reader *reader, const Json *node, bool needed) {
+    Arena *arena = reader->task->arena;
+    Resolver resolver = {.task = reader->task, .template = reader->template};
+    Text text = TEXT("");
+    if (!node)
+        return text;
+    bool resolved = resolve_text(&resolver, node, &text);
+    Text field = node->name.length ? node->name : TEXT("an item");
+    if (needed && !resolved)
+        add_flaw(reader, (Flaw){PFX_ERROR, "unresolved-reference", node->span,
+                                arena_printf(arena, "%.*s cannot be resolved: it uses %s",
+                                             SHOW(field), resolver.unresolved),
+                                resolver.fix});
+    else if (needed && resolver.assumed)
+        add_flaw(reader, (Flaw){PFX_NOTE, "parameter-default", node->span,
+                                arena_printf(arena, "%.*s takes the default of the parameter %.*s",
+                                             SHOW(field), SHOW(resolver.assumed->name)),
+                                "If the stack was given another value, use the output of "
+                                "`aws glue get-table`."});
+    return resolved ? text : TEXT("");
+}
+
+/* The node if it is of that kind, and otherwise NULL. */
+static const Json *expect(Reader *reader, const Json *node, JsonKind kind, bool needed) {
+    if (!node || (node->kind == kind && !json_is_reference(node)))
+        return node;
+    size_t flaws = reader->draft.flaws.count;
+    if (json_is_reference(node))
+        read_text(reader, node, needed);
+    if (needed && flaws == reader->draft.flaws.count) {
+        Text field = node->name.length ? node->name : TEXT("each item here");
+        add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", node->span,
+                                arena_printf(reader->task->arena, "%.*s must be an %s", SHOW(field),
+                                             kind == JSON_ARRAY ? "array" : "object"),
+                                "Write it as `aws glue get-table` does."});
+    }
+    return NULL;
+}
+
+/* Terraform wraps a nested structure in an array. */
+static const Json *read_block(Reader *reader, const Json *parent, const char *name, bool needed) {
+    const Json *block = json_field(reader->task, parent, name);
+    if (block && block->kind == JSON_ARRAY)
+        block = block->first;
+    return expect(reader, block, JSON_OBJECT, needed);
+}
+
+static Text read_field(Reader *reader, const Json *object, const char *name, bool needed) {
+    return read_text(reader, json_field(reader->task, object, name), needed);
+}
+
+static Columns read_columns(Reader *reader, const Json *list, bool needed) {
+    Task *task = reader->task;
+    Columns columns = {0};
+    for (const Json *item = json_first(expect(reader, list, JSON_ARRAY, needed)); item;
+         item = item->next) {
+        if (!expect(reader, item, JSON_OBJECT, needed))
+            continue;
+        const Json *name = json_field(task, item, "Name");
+        if (needed && (!name || json_is(name, "")))
+            add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", item->span,
+                                    "a partition key has no name", "Give it a Name."});
+        Column column = {text_lower(task->arena, read_text(reader, name, needed)),
+                         read_field(reader, item, "Type", needed), name ? name->span : item->span};
+        if (column.name.length && !PUSH(task->arena, columns, column))
+            break;
+    }
+    return columns;
+}
+
+static Properties read_properties(Reader *reader, const Json *parent, bool needed) {
+    Task *task = reader->task;
+    const Json *map = expect(reader, json_field(task, parent, "Parameters"), JSON_OBJECT, needed);
+    Properties properties = {0};
+    for (const Json *member = json_first(map); member; member = member->next) {
+        if (member->kind == JSON_NULL)
+            continue;
+        Text value = read_text(reader, member, needed && property_is_projection(member->name));
+        if (!PUSH(task->arena, properties,
+                  (Property){member->name, value, member->name_span, member->span}))
+            break;
+    }
+    return properties;
+}
+
+static void read_storage(Reader *reader, const Json *table) {
+    Task *task = reader->task;
+    Definition *definition = &reader->draft.definition;
+    bool needs_location = !definition_template(definition);
+    const Json *storage = read_block(reader, table, "StorageDescriptor", needs_location);
+    const Json *location = json_field(task, storage, "Location");
+    definition->location = read_text(reader, location, needs_location);
+    definition->location_span = location ? location->span : definition->span;
+    definition->columns = read_columns(reader, json_field(task, storage, "Columns"), false);
+    definition->storage_properties = read_properties(reader, storage, false);
+    definition->input_format = read_field(reader, storage, "InputFormat", false);
+    const Json *serde = read_block(reader, storage, "SerdeInfo", false);
+    definition->serde = read_field(reader, serde, "SerializationLibrary", false);
+    definition->serde_properties = read_properties(reader, serde, false);
+}
+
+static void read_names(Reader *reader, const GlueTable *table) {
+    Task *task = reader->task;
+    Definition *definition = &reader->draft.definition;
+    const Json *name = json_field(task, table->table, "Name");
+    const Json *schema = json_field(task, table->table, "DatabaseName");
+    Text text = read_text(reader, name, false);
+    if (!text.length && table->resource)
+        text = table->resource->name;
+    definition->name = text_lower(task->arena, text);
+    definition->schema =
+        text_lower(task->arena, read_text(reader, schema ? schema : table->schema, false));
+    definition->span = name ? name->span : (Span){table->table->span.offset, 1};
+}
+
+bool glue_table_read(Task *task, const GlueTable *table, Drafts *drafts) {
+    if (!table->table || json_is(json_field(task, table->table, "TableType"), "VIRTUAL_VIEW"))
+        return true;
+    Reader reader = {.task = task, .template = table->template};
+    Definition *definition = &reader.draft.definition;
+    read_names(&reader, table);
+    const Json *structure = expect(&reader, table->table, JSON_OBJECT, true);
+    definition->keys = read_columns(&reader, json_field(task, structure, "PartitionKeys"), true);
+    definition->properties = read_properties(&reader, structure, true);
+    read_storage(&reader, structure);
+    return task_ok(task) && PUSH(task->arena, *drafts, reader.draft);
+}

@@ -1,0 +1,19 @@
+/* Table definitions in JSON. Every form holds Glue's table structure somewhere. */
+#pragma once
+
+#include "catalog/definitions.h"
+#include "catalog/json/tree.h"
+
+/* A table structure, and what the document around it adds. Any but `table` may be NULL. */
+typedef struct {
+    const Json *table;
+    const Json *schema;   /* if the structure names none */
+    const Json *template; /* CloudFormation's */
+    const Json *resource; /* the template's, whose name stands in for one left to CloudFormation */
+} GlueTable;
+
+/* Adds its draft, unless it is a view. */
+bool glue_table_read(Task *task, const GlueTable *table, Drafts *drafts);
+
+/* Finds every table in the task's source. */
+bool json_drafts_read(Task *task, Drafts *drafts);

@@ -1,0 +1,182 @@
+/* Builds the tree from YAJL's events. */
+#include "catalog/json/tree.h"
+
+#include "catalog/json.h"
+
+typedef struct {
+    Task *task;
+    JsonParser *parser;
+    size_t start;    /* of the JSON in the source, past a byte-order mark */
+    size_t position; /* the end of the last token */
+    Text name;
+    Span name_span;
+    size_t depth;
+    Json *open[PFX_MAX_DEPTH + 1];
+} Builder;
+
+void json_append(Json *parent, Json *child) {
+    *(parent->count++ ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+}
+
+/* Where the next token starts. */
+static size_t skip_punctuation(const Builder *builder) {
+    const char *source = builder->task->source.data;
+    size_t at = builder->position;
+    while (is_space(source[at]) || source[at] == ',' || source[at] == ':')
+        at++;
+    return at;
+}
+
+static Span take_token(Builder *builder) {
+    size_t start = skip_punctuation(builder);
+    builder->position = MAX(start, builder->start + json_parser_consumed(builder->parser));
+    return (Span){(uint32_t)start, (uint32_t)(builder->position - start)};
+}
+
+static Json *add_node(Builder *builder, JsonKind kind) {
+    Json *node = NEW(builder->task->arena, Json);
+    if (!node)
+        return NULL;
+    node->kind = kind;
+    node->span = take_token(builder);
+    node->name = builder->name;
+    node->name_span = builder->name_span;
+    builder->name = (Text){0};
+    json_append(builder->open[builder->depth], node);
+    return node;
+}
+
+static int on_null(void *context) {
+    return add_node(context, JSON_NULL) != NULL;
+}
+
+static int on_number(void *context, const char *text, size_t length) {
+    Builder *builder = context;
+    Json *node = add_node(builder, JSON_SCALAR);
+    if (node)
+        node->text = text_copy(builder->task->arena, (Text){text, length});
+    return task_ok(builder->task);
+}
+
+static int on_boolean(void *context, int value) {
+    Text text = value ? TEXT("true") : TEXT("false");
+    return on_number(context, text.data, text.length);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length) {
+    return on_number(context, (const char *)text, length);
+}
+
+static int on_name(void *context, const unsigned char *text, size_t length) {
+    Builder *builder = context;
+    builder->name = text_copy(builder->task->arena, (Text){(const char *)text, length});
+    builder->name_span = take_token(builder);
+    return task_ok(builder->task);
+}
+
+static int open_node(Builder *builder, JsonKind kind) {
+    Json *node = add_node(builder, kind);
+    if (!node)
+        return false;
+    if (builder->depth == PFX_MAX_DEPTH)
+        return task_fail(builder->task, PFX_LIMIT, node->span,
+                         "the JSON is nested deeper than the limit of 1,000 levels");
+    builder->open[++builder->depth] = node;
+    return true;
+}
+
+static int on_object(void *context) {
+    return open_node(context, JSON_OBJECT);
+}
+
+static int on_array(void *context) {
+    return open_node(context, JSON_ARRAY);
+}
+
+static int on_close(void *context) {
+    Builder *builder = context;
+    take_token(builder);
+    Span *span = &builder->open[builder->depth--]->span;
+    span->length = (uint32_t)builder->position - span->offset;
+    return true;
+}
+
+static void read_source(Builder *builder, Text text) {
+    Task *task = builder->task;
+    JsonStatus status = json_parser_feed(builder->parser, text);
+    if (status == JSON_FINE)
+        status = json_parser_feed(builder->parser, (Text){0});
+    if (status == JSON_NO_MEMORY)
+        task_out_of_memory(task);
+    size_t next = skip_punctuation(builder);
+    /* YAJL lets the beginning of a token pass if a whole document comes before it. */
+    if (status == JSON_BROKEN || (status == JSON_FINE && next < task->source.length)) {
+        Text complaint = status == JSON_BROKEN ? json_parser_complaint(builder->parser)
+                                               : TEXT("it ends too soon");
+        task_fail(task, PFX_SYNTAX, (Span){(uint32_t)next, 0}, "the JSON is not valid: %.*s",
+                  SHOW(complaint));
+    }
+}
+
+Json *json_parse(Task *task) {
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_name,
+        .yajl_end_map = on_close,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_close,
+    };
+    size_t valid = text_valid_length(task->source);
+    if (valid < task->source.length) {
+        task_fail(task, PFX_SYNTAX, (Span){(uint32_t)valid, 1}, "the text is not UTF-8");
+        return NULL;
+    }
+    Json *documents = NEW(task->arena, Json);
+    if (!documents)
+        return NULL;
+    documents->kind = JSON_ARRAY;
+    Text text = text_without_bom(task->source);
+    size_t start = task->source.length - text.length;
+    Builder builder = {.task = task, .start = start, .position = start, .open = {documents}};
+    builder.parser = json_parser_create(task->arena->allocator, &callbacks, &builder);
+    if (builder.parser)
+        read_source(&builder, text);
+    else
+        task_out_of_memory(task);
+    json_parser_free(builder.parser);
+    return task_ok(task) ? documents : NULL;
+}
+
+static Json *find_member(Task *task, const Json *object, Text name, bool (*same)(Text, Text)) {
+    if (!object || object->kind != JSON_OBJECT || !task_spend(task, object->count))
+        return NULL;
+    Json *found = NULL;
+    for (Json *member = object->first; member; member = member->next)
+        if (same(member->name, name))
+            found = member;
+    return found && found->kind != JSON_NULL ? found : NULL;
+}
+
+Json *json_member(Task *task, const Json *object, Text name) {
+    return find_member(task, object, name, text_equal);
+}
+
+static bool same_letters(Text spelled, Text name) {
+    size_t matched = 0;
+    for (size_t i = 0; i < spelled.length; i++) {
+        if (spelled.data[i] == '_' && i && spelled.data[i - 1] != '_')
+            continue;
+        if (matched == name.length || to_lower(spelled.data[i]) != to_lower(name.data[matched++]))
+            return false;
+    }
+    return matched == name.length;
+}
+
+Json *json_field(Task *task, const Json *object, const char *name) {
+    return find_member(task, object, text_of(name), same_letters);
+}

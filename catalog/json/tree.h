@@ -1,0 +1,49 @@
+/* A JSON text as a tree that knows where each value stands. */
+#pragma once
+
+#include "base/task.h"
+
+typedef enum {
+    JSON_NULL,
+    JSON_SCALAR, /* a string, or a number or boolean as it is spelled */
+    JSON_ARRAY,
+    JSON_OBJECT,
+    JSON_UNKNOWN /* not parsed: stands for what Terraform knows only after it has applied a plan */
+} JsonKind;
+
+typedef struct Json Json;
+
+struct Json {
+    JsonKind kind;
+    uint32_t count; /* of children */
+    Text name;      /* in the parent object */
+    union {
+        Text text;
+        struct {
+            Json *first, *last;
+        };
+    };
+    Json *next;
+    Span span, name_span;
+};
+
+/* An array of the documents in the task's source. */
+Json *json_parse(Task *task);
+
+/* These accept a NULL node, or one of another kind. */
+
+static inline Json *json_first(const Json *node) {
+    return node && (node->kind == JSON_ARRAY || node->kind == JSON_OBJECT) ? node->first : NULL;
+}
+
+static inline bool json_is(const Json *node, const char *text) {
+    return node && node->kind == JSON_SCALAR && text_equal(node->text, text_of(text));
+}
+
+/* The last member of exactly that name, or NULL if there is none or it is null. The task pays for
+ * the search, and past its budget nothing is found. */
+Json *json_member(Task *task, const Json *object, Text name);
+/* The same in any of the spellings SerdeInfo, serdeInfo and ser_de_info. */
+Json *json_field(Task *task, const Json *object, const char *name);
+
+void json_append(Json *parent, Json *child);
