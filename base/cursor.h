@@ -21,6 +21,7 @@ void *cursor_create(pfx_allocator allocator, pfx_cancel cancel, size_t size, siz
 pfx_status cursor_deliver(pfx_cursor **out, pfx_cursor *cursor, pfx_error *error);
 /* Ends the list for good: PFX_DONE, or the task's failure. */
 pfx_status cursor_end(pfx_cursor *cursor);
+void cursor_free(pfx_cursor *cursor);
 
 /* A cursor over the lines of a copy of `text`. */
 pfx_status cursor_of_lines(pfx_cursor **out, pfx_allocator allocator, Text text, pfx_error *error);

@@ -1,0 +1,114 @@
+#include "base/bounds.h"
+
+enum { DIGIT_COUNT = MARK_RAGGED - MARK_DIGIT, LONGEST_MARK = 9 };
+
+/* Where a field's digits stand in yyyyMMddHHmmssSSS, and its mark when it is not padded. */
+static const struct {
+    uint8_t first, count, ragged;
+} places[FIELD_COUNT] = {
+    [FIELD_YEAR] = {0, 4, 0},
+    [FIELD_SHORT_YEAR] = {2, 2, 0},
+    [FIELD_MONTH] = {4, 2, MARK_MONTH},
+    [FIELD_MONTH_ABBREVIATION] = {4, 2, MARK_MONTH_ABBREVIATION},
+    [FIELD_MONTH_NAME] = {4, 2, MARK_MONTH_NAME},
+    [FIELD_DAY] = {6, 2, MARK_DAY},
+    [FIELD_HOUR] = {8, 2, MARK_HOUR},
+    [FIELD_MINUTE] = {10, 2, MARK_MINUTE},
+    [FIELD_SECOND] = {12, 2, MARK_SECOND},
+    [FIELD_FRACTION] = {14, 3, 0},
+};
+
+Bounds bounds_of_value(Type type, Value value) {
+    if (value.state == VALUE_UNKNOWN)
+        return NO_BOUNDS;
+    if (value.state != VALUE_KNOWN)
+        return (Bounds){.low = NULL_VALUE, .high = NULL_VALUE, .may_be_null = true};
+    return (Bounds){
+        .low = value, .high = value, .width = type_is_text(type) ? value.text.length : 0};
+}
+
+static void put_marks(Buffer *stencil, const PatternItem *item) {
+    bool named = item->field == FIELD_MONTH_ABBREVIATION || item->field == FIELD_MONTH_NAME;
+    uint8_t count = places[item->field].count, ragged = places[item->field].ragged;
+    if (item->field == FIELD_LITERAL && !text_has_control(item->literal))
+        buffer_put(stencil, item->literal);
+    else if (ragged && (named || item->width <= 1))
+        buffer_put_char(stencil, (char)ragged);
+    else if (count && item->width == count)
+        for (int i = 0; i < count; i++)
+            buffer_put_char(stencil, (char)(MARK_DIGIT + places[item->field].first + i));
+    else
+        buffer_put_char(stencil, MARK_OTHER);
+}
+
+Text stencil_of_pattern(Arena *arena, const Pattern *pattern) {
+    Buffer stencil = {.arena = arena};
+    for (size_t i = 0; i < pattern->items.count; i++)
+        put_marks(&stencil, &pattern->items.items[i]);
+    return buffer_text(&stencil);
+}
+
+/* False if the year does not have four digits. */
+static bool spell_digits(int64_t time, char digits[static DIGIT_COUNT]) {
+    Civil civil = civil_from_time(time);
+    if (civil.year < 0 || civil.year > 9999)
+        return false;
+    const int pairs[] = {civil.year / 100, civil.year % 100, civil.month,  civil.day,
+                         civil.hour,       civil.minute,     civil.second, civil.micro / 10000};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        digits[2 * i] = (char)('0' + pairs[i] / 10);
+        digits[2 * i + 1] = (char)('0' + pairs[i] % 10);
+    }
+    digits[DIGIT_COUNT - 1] = (char)('0' + civil.micro / 1000 % 10);
+    return true;
+}
+
+/* Spells a ragged mark whose field lies within the first `steady` digits. Otherwise returns 0. */
+static size_t spell_ragged(unsigned mark, size_t steady, int64_t time, char *out) {
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (places[field].ragged == mark && places[field].first + places[field].count <= steady) {
+            PatternItem item = {.field = field, .width = 1};
+            return pattern_format(&(Pattern){.items = {&item, 1, 1}}, time, out);
+        }
+    return 0;
+}
+
+/* Digits before the first that differs are the same for every time in the range. From there on,
+ * the text sorts as time does while its digits come in their order of significance. A digit out
+ * of that order, as the day is in dd-MM-yyyy, may be anything; so may all that follows it. */
+Bounds bounds_of_stencil(Arena *arena, Text stencil, int64_t first, int64_t last) {
+    char from[DIGIT_COUNT], to[DIGIT_COUNT];
+    char *low = arena_array(arena, stencil.length + 1, LONGEST_MARK);
+    char *high = arena_array(arena, stencil.length + 1, LONGEST_MARK);
+    if (!low || !high || !spell_digits(first, from) || !spell_digits(last, to))
+        return NO_BOUNDS;
+    size_t steady = text_shared_length((Text){from, DIGIT_COUNT}, (Text){to, DIGIT_COUNT});
+    size_t next = steady, length = 0;
+    bool ordered = true, open = false;
+    for (size_t i = 0; i < stencil.length && !open; i++) {
+        unsigned mark = (unsigned char)stencil.data[i], digit = mark - MARK_DIGIT;
+        if (mark < MARK_DIGIT || mark >= MARK_END) {
+            low[length] = high[length] = (char)mark;
+            length++;
+        } else if (mark < MARK_RAGGED) {
+            ordered = ordered && digit <= next;
+            next += ordered && digit == next;
+            low[length] = (char)(ordered || digit < steady ? from[digit] : '0');
+            high[length] = (char)(ordered || digit < steady ? to[digit] : '9');
+            length++;
+        } else {
+            size_t spelled = spell_ragged(mark, steady, first, low + length);
+            memcpy(high + length, low + length, spelled);
+            length += spelled;
+            open = !spelled;
+        }
+    }
+    high[length] = '\xff';
+    return (Bounds){.low = TEXT_VALUE(((Text){low, length})),
+                    .high = TEXT_VALUE(((Text){high, length + open})),
+                    .width = open ? 0 : length,
+                    .shape = SHAPE_TIME,
+                    .first = first,
+                    .last = last,
+                    .stencil = stencil};
+}

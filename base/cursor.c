@@ -1,0 +1,75 @@
+#include "base/cursor.h"
+
+void *cursor_create(pfx_allocator allocator, pfx_cancel cancel, size_t size, size_t room) {
+    pfx_cursor *cursor = handle_create(allocator, size, room + sizeof(pfx_error));
+    if (!cursor)
+        return NULL;
+    cursor->task.arena = &cursor->arena;
+    cursor->task.diagnostics = &cursor->warnings;
+    cursor->task.cancel = cancel;
+    /* From the arena, so that it is not cleared for every cursor. */
+    cursor->task.error = arena_alloc(&cursor->arena, sizeof(pfx_error));
+    return cursor;
+}
+
+pfx_status cursor_deliver(pfx_cursor **out, pfx_cursor *cursor, pfx_error *error) {
+    *out = NULL;
+    if (!cursor)
+        return error_out_of_memory(error);
+    pfx_status status = task_finish(&cursor->task);
+    if (status == PFX_OK) {
+        *out = cursor;
+        return PFX_OK;
+    }
+    if (error && cursor->task.error)
+        *error = *cursor->task.error;
+    else
+        error_out_of_memory(error);
+    cursor_free(cursor);
+    return status;
+}
+
+static pfx_status repeat_end(pfx_cursor *cursor, const char **text, size_t *length) {
+    (void)text;
+    (void)length;
+    return cursor_end(cursor);
+}
+
+pfx_status cursor_end(pfx_cursor *cursor) {
+    cursor->next = repeat_end;
+    cursor->partition = NULL;
+    pfx_status status = task_finish(&cursor->task);
+    return status == PFX_OK ? PFX_DONE : status;
+}
+
+void cursor_free(pfx_cursor *cursor) {
+    if (cursor && cursor->destroy)
+        cursor->destroy(cursor);
+    handle_free(cursor);
+}
+
+typedef struct {
+    pfx_cursor base;
+    Text rest;
+} LineCursor;
+
+static pfx_status next_line(pfx_cursor *base, const char **text, size_t *length) {
+    LineCursor *cursor = (LineCursor *)base;
+    Text line;
+    if (!cursor->rest.length || !text_split(&cursor->rest, '\n', &line))
+        return cursor_end(base);
+    ((char *)line.data)[line.length] = '\0';
+    *text = line.data;
+    *length = line.length;
+    return PFX_OK;
+}
+
+pfx_status cursor_of_lines(pfx_cursor **out, pfx_allocator allocator, Text text, pfx_error *error) {
+    LineCursor *cursor =
+        cursor_create(allocator, (pfx_cancel){0}, sizeof *cursor, text.length + 16);
+    if (cursor) {
+        cursor->base.next = next_line;
+        cursor->rest = text_copy(&cursor->base.arena, text);
+    }
+    return cursor_deliver(out, (pfx_cursor *)cursor, error);
+}

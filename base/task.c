@@ -1,0 +1,163 @@
+#include "base/task.h"
+
+#include <stdio.h>
+
+enum {
+    STEPS_BETWEEN_POLLS = 4096,
+    MOST_DIAGNOSTICS = 200,
+    EXCERPT_BEFORE = 48, /* bytes of a long line that are shown before the place */
+    EXCERPT_BYTES = 76,
+    MESSAGE_BYTES = sizeof((pfx_error *)NULL)->message
+};
+
+static void format_message(char out[static MESSAGE_BYTES], const char *format, va_list arguments) {
+    char raw[MESSAGE_BYTES + 4];
+    int length = vsnprintf(raw, sizeof raw, format, arguments);
+    Text text = {raw, MIN((size_t)MAX(length, 0), sizeof raw - 1)};
+    text_make_printable(text, out, MESSAGE_BYTES);
+}
+
+static void fill_error(pfx_error *error, pfx_status status, const char *format, va_list arguments) {
+    error->status = status;
+    error->place = (pfx_place){0};
+    format_message(error->message, format, arguments);
+}
+
+pfx_status error_set(pfx_error *error, pfx_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (error)
+        fill_error(error, status, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+pfx_status error_out_of_memory(pfx_error *error) {
+    return error_set(error, PFX_NO_MEMORY, "out of memory");
+}
+
+bool task_fail(Task *task, pfx_status status, Span span, const char *format, ...) {
+    if (!task_ok(task))
+        return false;
+    task->status = status;
+    task->next_check = 0;
+    if (!task->error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    fill_error(task->error, status, format, arguments);
+    va_end(arguments);
+    place_locate(&task->error->place, task->source_kind, task->source, span);
+    return false;
+}
+
+bool task_out_of_memory(Task *task) {
+    return task_fail(task, PFX_NO_MEMORY, NOWHERE, "out of memory");
+}
+
+pfx_status task_finish(Task *task) {
+    if (task->status == PFX_OK && task->arena->failed)
+        task->status = error_out_of_memory(task->error);
+    return task->status;
+}
+
+static const char *keep_message(Task *task, const char *format, va_list arguments) {
+    char message[MESSAGE_BYTES];
+    format_message(message, format, arguments);
+    return arena_printf(task->arena, "%s", message);
+}
+
+static bool is_reported(const Diagnostics *list, const char *code, Span span) {
+    for (size_t i = 0; i < list->count; i++) {
+        const pfx_place *place = &list->items[i].place;
+        uint64_t offset = place->source == PFX_IN_NOTHING ? NOWHERE.offset : place->offset;
+        if (offset == span.offset && !strcmp(list->items[i].code, code))
+            return true;
+    }
+    return false;
+}
+
+pfx_diagnostic *task_report(Task *task, pfx_severity severity, const char *code, Span span,
+                            const char *format, ...) {
+    Diagnostics *list = task->diagnostics;
+    if (!list || list->count >= MOST_DIAGNOSTICS || is_reported(list, code, span) ||
+        !PUSH(task->arena, *list, (pfx_diagnostic){.severity = severity, .code = code, .fix = ""}))
+        return NULL;
+    pfx_diagnostic *diagnostic = &list->items[list->count - 1];
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic->message = keep_message(task, format, arguments);
+    va_end(arguments);
+    place_locate(&diagnostic->place, task->source_kind, task->source, span);
+    return diagnostic;
+}
+
+void task_suggest(Task *task, pfx_diagnostic *diagnostic, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (diagnostic)
+        diagnostic->fix = keep_message(task, format, arguments);
+    va_end(arguments);
+}
+
+bool task_check(Task *task) {
+    if (task->cancel.requested && task->spent >= task->next_check &&
+        task->cancel.requested(task->cancel.context))
+        task_fail(task, PFX_CANCELLED, NOWHERE, "cancelled");
+    if (!task_ok(task) || task_exhausted(task))
+        return false;
+    task->next_check = task->spent + STEPS_BETWEEN_POLLS;
+    if (task->budget)
+        task->next_check = MIN(task->next_check, task->budget);
+    return true;
+}
+
+/* Tabs become spaces, so that the caret lines up. */
+static void fill_excerpt(pfx_place *place, Text line, size_t offset) {
+    size_t start =
+        line.length > EXCERPT_BYTES && offset > EXCERPT_BEFORE ? offset - EXCERPT_BEFORE : 0;
+    while (start < offset && is_continuation(line.data[start]))
+        start++;
+    size_t end = MIN(line.length, start + EXCERPT_BYTES);
+    while (end > offset && end < line.length && is_continuation(line.data[end]))
+        end--;
+    char plain[EXCERPT_BYTES];
+    for (size_t i = start; i < end; i++)
+        plain[i - start] = (char)(line.data[i] == '\t' ? ' ' : line.data[i]);
+    text_make_printable((Text){plain, offset - start}, place->excerpt, sizeof place->excerpt);
+    place->caret = (uint32_t)text_character_count(text_of(place->excerpt));
+    text_make_printable((Text){plain, end - start}, place->excerpt, sizeof place->excerpt);
+}
+
+void place_locate(pfx_place *place, pfx_source kind, Text source, Span span) {
+    *place = (pfx_place){0};
+    if (!source.data || span.offset > source.length || kind == PFX_IN_NOTHING)
+        return;
+    *place = (pfx_place){.source = kind, .offset = span.offset, .length = span.length};
+    Text rest = text_without_bom(source), line = rest;
+    const char *at = MAX(source.data + span.offset, rest.data);
+    while (rest.data && rest.data <= at && text_split(&rest, '\n', &line))
+        place->line++;
+    if (text_ends_with(line, TEXT("\r")))
+        line.length--;
+    Text before = text_head(line, (size_t)(at - line.data));
+    place->column = text_character_count(before) + 1;
+    fill_excerpt(place, line, before.length);
+}
+
+bool options_read(void *ours, size_t size, const void *theirs, pfx_error *error) {
+    memset(ours, 0, size);
+    size_t their_size = theirs ? *(const size_t *)theirs : 0;
+    if (theirs && their_size < sizeof(size_t)) {
+        error_set(error, PFX_MISUSE, "the options have no size: start them with PFX_OPTIONS");
+        return false;
+    }
+    for (size_t i = size; i < their_size; i++)
+        if (((const char *)theirs)[i]) {
+            error_set(error, PFX_MISUSE, "an option is set that version " PFX_VERSION " lacks");
+            return false;
+        }
+    if (theirs)
+        memcpy(ours, theirs, MIN(size, their_size));
+    return true;
+}
