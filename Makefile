@@ -1,0 +1,223 @@
+# make              the program and the libraries, in build/; names missing packages, installs none
+# make demo         installs missing packages, builds, and plans some queries
+# make test         installs missing packages, builds, and runs the tests
+# make install      honours PREFIX and DESTDIR
+# docs/contributing.md describes the other targets.
+
+VERSION := $(shell sed -n 's/^\#define PFX_VERSION "\(.*\)"/\1/p' include/prefixplan.h)
+ABI := 0
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+BUILD ?= build
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+PYTEST ?= pytest-3
+FUZZ_SECONDS ?= 600
+
+# A release tarball brings the lexer and the parser already generated.
+GENERATED := $(if $(wildcard generated),generated,$(BUILD))
+
+PREPROCESS := -std=c11 -D_DEFAULT_SOURCE -I. -Iinclude -I$(GENERATED) -I$(BUILD) $(CPPFLAGS)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $(WERROR)
+INSTRUMENT += $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(INSTRUMENT) -fPIC -fvisibility=hidden -MMD -MP
+LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
+
+PLANNER_LIBS := -lpcre2-8 -lyajl -lm
+LAKE_LIBS := -lcurl -lexpat -lz
+
+sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+GRAMMAR := $(basename $(wildcard grammar/*.re grammar/*.y))
+GRAMMAR_HEADERS := $(patsubst %.y,$(GENERATED)/%.h,$(wildcard grammar/*.y))
+PLANNER_OBJECTS := $(call objects,$(call sources,base grammar projection catalog planner)) \
+                   $(GRAMMAR:%=$(BUILD)/%.gen.o)
+LAKE_OBJECTS := $(call objects,$(call sources,lake))
+CLI_OBJECTS := $(call objects,$(call sources,cli))
+TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+BENCH_SUPPORT := $(call objects,$(wildcard bench/support/*.c))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+BENCHES := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+FUZZERS := $(notdir $(basename $(wildcard tests/fuzz/*.c)))
+NAMES := prefixplan prefixplan_lake
+LIBRARIES := $(NAMES:%=$(BUILD)/lib%.a) $(NAMES:%=$(BUILD)/lib%.so)
+PUBLIC := $(BUILD)/libprefixplan_lake.a $(BUILD)/libprefixplan.a
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+.PHONY: all objects demo test check test-integration test-engines oracle bench bench-lake \
+        bench-engines fuzz coverage lint lint-python install dist clean FORCE
+
+all: $(BUILD)/prefixplan $(LIBRARIES)
+objects: WERROR := -Werror
+objects: $(PLANNER_OBJECTS) $(LAKE_OBJECTS) $(CLI_OBJECTS)
+
+# ---- Compiling ----
+
+GROUPS := build $(if $(wildcard generated),,generate)
+
+$(BUILD)/.ready:
+	@tools/packages check $(GROUPS)
+	@mkdir -p $(BUILD) && touch $@
+
+$(BUILD)/grammar/%.c: grammar/%.re | $(BUILD)/.ready
+	@mkdir -p $(@D)
+	re2c -W -Werror --no-generation-date -o $@ $<
+
+# Lemon keeps the header's timestamp when its text has not changed.
+$(BUILD)/grammar/%.c $(BUILD)/grammar/%.h: grammar/%.y | $(BUILD)/.ready
+	@mkdir -p $(@D)
+	lemon -d$(@D) $<
+	@touch $(BUILD)/grammar/$*.h
+
+# Lemon's template has parameters and variables that only some grammars use.
+$(BUILD)/grammar/%.gen.o: $(GENERATED)/grammar/%.c | $(GRAMMAR_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -DNDEBUG -Wno-unused-parameter -Wno-unused-variable -c -o $@ $<
+
+$(BUILD)/%.o: %.c | $(BUILD)/.ready $(GRAMMAR_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+# Each file in cli/commands/ is a command. The list is rewritten only when it changes.
+$(BUILD)/cli/main.o: $(BUILD)/commands.inc
+$(BUILD)/commands.inc: FORCE | $(BUILD)/.ready
+	@printf 'COMMAND(%s)\n' $(sort $(notdir $(basename $(wildcard cli/commands/*.c)))) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+-include $(shell find $(BUILD) -path $(BUILD)/env -prune -o -name '*.d' -print 2>/dev/null)
+
+# ---- Linking ----
+
+$(BUILD)/base.a: $(call objects,$(call sources,base))
+$(BUILD)/internal.a: $(PLANNER_OBJECTS) $(LAKE_OBJECTS)
+$(BUILD)/test_support.a: $(TEST_SUPPORT)
+$(BUILD)/libprefixplan.a: $(BUILD)/prefixplan.o
+$(BUILD)/libprefixplan_lake.a: $(BUILD)/prefixplan_lake.o
+$(BUILD)/%.a:
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+# A library is one object whose internal names are local, so that even a static link sees only pfx_.
+$(BUILD)/prefixplan.o: $(PLANNER_OBJECTS)
+$(BUILD)/prefixplan_lake.o: $(LAKE_OBJECTS) $(BUILD)/base.a
+$(NAMES:%=$(BUILD)/%.o):
+	$(LD) -r -o $@ $^
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/libprefixplan.so.$(ABI): $(BUILD)/prefixplan.o
+	$(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ $(PLANNER_LIBS)
+
+$(BUILD)/libprefixplan_lake.so.$(ABI): $(BUILD)/prefixplan_lake.o $(BUILD)/libprefixplan.so
+	$(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^ $(LAKE_LIBS) -lm
+
+$(BUILD)/%.so: $(BUILD)/%.so.$(ABI)
+	ln -sf $(<F) $@
+
+$(BUILD)/prefixplan: $(CLI_OBJECTS) $(PUBLIC)
+	$(LINK) -o $@ $^ $(PLANNER_LIBS) $(LAKE_LIBS)
+
+$(EXAMPLES): %: %.o $(PUBLIC)
+	$(LINK) -o $@ $^ $(PLANNER_LIBS) $(LAKE_LIBS)
+
+$(BENCHES): %: %.o $(BENCH_SUPPORT) $(BUILD)/libprefixplan.a
+	$(LINK) -o $@ $^ $(PLANNER_LIBS) -lsqlite3 -pthread
+
+$(TESTS): %: %.o $(BUILD)/test_support.a $(BUILD)/internal.a
+	$(LINK) -o $@ $^ $(PLANNER_LIBS) $(LAKE_LIBS) $$(pkg-config --libs check)
+
+# ---- Testing ----
+
+RUN_WITH := PREFIXPLAN=$(abspath $(BUILD))/prefixplan
+MINIO ?= $(abspath build/env/minio)/bin/minio
+TRINO_HOME ?= $(abspath build/env/trino)
+ENGINES ?= $(abspath build/env/engines)
+LINTERS ?= $(abspath build/env/linters)
+
+demo:
+	@tools/packages install $(GROUPS)
+	@$(MAKE) --no-print-directory -s all
+	@$(RUN_WITH) examples/demo.sh
+
+test:
+	@tools/packages install $(GROUPS) test
+	@$(MAKE) --no-print-directory -j"$$(nproc)" check
+
+check: all $(TESTS) $(EXAMPLES)
+	@$(RUN_WITH) PYTEST="$(PYTEST)" tools/run-tests $(TESTS)
+
+$(MINIO) $(TRINO_HOME)/bin $(ENGINES)/bin/python $(LINTERS)/bin/ruff:
+	tools/environment $(word 1,$(subst /, ,$(patsubst $(abspath build/env)/%,%,$@)))
+
+test-integration: all | $(MINIO)
+	$(RUN_WITH) MINIO=$(MINIO) $(PYTEST) -q tests/integration
+
+test-engines: all | $(MINIO) $(ENGINES)/bin/python
+	$(RUN_WITH) MINIO=$(MINIO) tests/engines/run $(ENGINES)
+
+oracle: all | $(TRINO_HOME)/bin
+	$(RUN_WITH) TRINO_HOME=$(TRINO_HOME) python3 tests/oracle/oracle.py
+
+build/fuzz/%: FORCE
+	@$(MAKE) --no-print-directory CC=clang BUILD=build/fuzzing CFLAGS='-O1 -g' \
+	    SANITIZE=address,undefined,fuzzer-no-link build/fuzzing/tests/fuzz/$*
+	@mkdir -p $(@D) && ln -sf ../fuzzing/tests/fuzz/$* $@
+
+$(FUZZERS:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/test_support.a $(BUILD)/internal.a
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(PLANNER_LIBS) $(LAKE_LIBS)
+
+fuzz: $(FUZZERS:%=build/fuzz/%)
+	set -e; for name in $(FUZZERS); do \
+	    mkdir -p build/fuzz/$$name.corpus; \
+	    build/fuzz/$$name -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
+	        -print_final_stats=1 -artifact_prefix=build/fuzz/$$name- \
+	        build/fuzz/$$name.corpus tests/fuzz/seeds/$$name; \
+	done
+
+# ---- Measuring ----
+
+bench:
+	@tools/packages install $(GROUPS) bench
+	@$(MAKE) --no-print-directory -s $(BENCHES)
+	@set -e; for bench in $(BENCHES); do $$bench; echo; done
+
+bench-lake: all | $(MINIO)
+	$(RUN_WITH) MINIO=$(MINIO) python3 bench/lake.py
+
+bench-engines: all | $(MINIO) $(ENGINES)/bin/python
+	$(RUN_WITH) MINIO=$(MINIO) tests/engines/run $(ENGINES) bench/engines.py
+
+# ---- Linting ----
+
+FILES ?= $(wildcard $(foreach folder,include base grammar projection catalog planner lake cli \
+                                     bench tests examples,$(folder)/*.[ch] $(folder)/*/*.[ch]))
+
+lint: $(BUILD)/commands.inc $(GRAMMAR_HEADERS)
+	clang-format --dry-run --Werror $(FILES)
+	@printf '%s\n' $(filter %.c,$(FILES)) | \
+	    xargs -r -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(PREPROCESS) $(WARNINGS) -Werror
+
+lint-python: | $(LINTERS)/bin/ruff
+	$(LINTERS)/bin/ruff check .
+	$(LINTERS)/bin/ruff format --check .
+	$(LINTERS)/bin/mypy
+
+# ---- Packaging ----
+
+install: all
+	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/prefixplan
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(NAMES:%=include/%.h)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(NAMES:%=$(BUILD)/lib%.a) \
+	    $(NAMES:%=$(BUILD)/lib%.so.$(ABI))
+	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
+	set -e; for name in $(NAMES); do \
+	    ln -sf lib$$name.so.$(ABI) $(DESTDIR)$(LIBDIR)/lib$$name.so; \
+	    sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	        tools/$$name.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/$$name.pc; \
+	done
+
+clean:
+	rm -rf $(BUILD)
