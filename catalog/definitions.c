@@ -7,13 +7,13 @@
 
 enum { NAMES_SHOWN = 8 };
 
-bool definitions_take_source(Task *task, const char *text, size_t length) {
-    if (!text && length)
+bool definitions_take_source(Task *task, Text text) {
+    if (!text.data && text.length)
         return task_fail(task, PFX_MISUSE, NOWHERE, "the definition's text is NULL");
-    if (length > PFX_MAX_TEXT)
+    if (text.length > PFX_MAX_TEXT)
         return task_fail(task, PFX_LIMIT, NOWHERE, "the definition is over the limit of 16 MiB");
     task->source_kind = PFX_IN_DEFINITION;
-    task->source = text_copy(task->arena, (Text){text, length});
+    task->source = text_copy(task->arena, text);
     return task->source.data;
 }
 
@@ -74,12 +74,14 @@ static bool ddl_drafts_read(Task *task, Drafts *drafts) {
     return drafts->count || task_fail(task, PFX_INVALID, NOWHERE, "the text defines no table");
 }
 
-bool definitions_read(Task *task, const char *name, Drafts *drafts) {
+bool definitions_read(Task *task, Drafts *drafts) {
     *drafts = (Drafts){0};
     Text text = text_trim(text_without_bom(task->source));
     bool json = text_starts_with(text, TEXT("{")) || text_starts_with(text, TEXT("["));
-    if (!(json ? json_drafts_read(task, drafts) : ddl_drafts_read(task, drafts)))
-        return false;
+    return json ? json_drafts_read(task, drafts) : ddl_drafts_read(task, drafts);
+}
+
+bool definitions_pick(Task *task, const char *name, Drafts *drafts) {
     if (!name || !*name)
         return true;
     size_t kept = keep_named(drafts, text_of(name), false);
@@ -92,17 +94,14 @@ bool definitions_read(Task *task, const char *name, Drafts *drafts) {
     return true;
 }
 
-const Definition *definitions_read_one(Task *task, const char *name) {
-    Drafts drafts;
-    if (!definitions_read(task, name, &drafts))
-        return NULL;
-    if (drafts.count > 1) {
-        task_fail(task, PFX_INVALID, drafts.items[1].definition.span,
-                  "there are %zu tables, so pick one by its name (--table): %s", drafts.count,
-                  list_names(task->arena, &drafts));
+Definition *definitions_only(Task *task, const Drafts *drafts) {
+    if (drafts->count > 1) {
+        task_fail(task, PFX_INVALID, drafts->items[1].definition.span,
+                  "there are %zu tables, so pick one by its name (--table): %s", drafts->count,
+                  list_names(task->arena, drafts));
         return NULL;
     }
-    const Draft *draft = drafts.items;
+    Draft *draft = drafts->items;
     for (size_t i = 0; i < draft->flaws.count; i++) {
         const Flaw *flaw = &draft->flaws.items[i];
         if (flaw->severity == PFX_ERROR)

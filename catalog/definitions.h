@@ -21,14 +21,16 @@ typedef struct {
 typedef LIST(Draft) Drafts;
 
 /* Makes a copy of the caller's text the task's source. */
-bool definitions_take_source(Task *task, const char *text, size_t length);
+bool definitions_take_source(Task *task, Text text);
 
-/* Reads the task's source, DDL or JSON, which has one definition at least. With a `name` of "table"
- * or "schema.table", only those of that name are left. */
-bool definitions_read(Task *task, const char *name, Drafts *drafts);
+/* Reads the task's source, DDL or JSON, which has one definition at least. */
+bool definitions_read(Task *task, Drafts *drafts);
+/* Leaves only those named "table" or "schema.table", and fails if there is none. NULL leaves all.
+ */
+bool definitions_pick(Task *task, const char *name, Drafts *drafts);
 
-/* The same for a caller that needs exactly one, without an error in it. */
-const Definition *definitions_read_one(Task *task, const char *name);
+/* The definition, for a caller that needs exactly one and no error in it. */
+Definition *definitions_only(Task *task, const Drafts *drafts);
 
 /* Whether `wanted`, as "table" or "schema.table", names this table. Case is ignored. */
 bool table_name_matches(Text wanted, Text schema, Text name);

@@ -141,19 +141,30 @@ static void publish(pfx_table *table) {
     };
 }
 
-pfx_status pfx_table_parse(pfx_table **out, const char *text, size_t length,
-                           const pfx_table_options *given, pfx_error *error) {
-    *out = NULL;
-    pfx_table_options options;
-    if (!options_read(&options, sizeof options, given, error))
-        return PFX_MISUSE;
-    pfx_table *table = handle_create(options.allocator, sizeof *table, TABLE_ROOM);
+static const Definition *read_definition(Task *task, const char *name,
+                                         const pfx_catalog_entry *entry) {
+    Drafts drafts;
+    if (!definitions_read(task, &drafts))
+        return NULL;
+    if (entry && drafts.count > 1)
+        name = arena_printf(task->arena, "%s.%s", entry->schema, entry->name);
+    Definition *definition =
+        definitions_pick(task, name, &drafts) ? definitions_only(task, &drafts) : NULL;
+    if (definition && entry) {
+        definition->schema = text_copy(task->arena, text_of(entry->schema));
+        definition->name = text_copy(task->arena, text_of(entry->name));
+    }
+    return definition;
+}
+
+pfx_status table_create(pfx_table **out, Text text, const pfx_table_options *options,
+                        const pfx_catalog_entry *entry, pfx_error *error) {
+    pfx_table *table = handle_create(options->allocator, sizeof *table, TABLE_ROOM);
     if (!table)
         return error_out_of_memory(error);
     Task task = {.arena = &table->arena, .error = error, .diagnostics = &table->warnings};
-    const Definition *definition = NULL;
-    if (definitions_take_source(&task, text, length))
-        definition = definitions_read_one(&task, options.name);
+    const Definition *definition =
+        definitions_take_source(&task, text) ? read_definition(&task, options->name, entry) : NULL;
     if (definition) {
         table->source = task.source;
         table->definition = *definition;
@@ -164,13 +175,21 @@ pfx_status pfx_table_parse(pfx_table **out, const char *text, size_t length,
     if (status == PFX_OK)
         *out = table;
     else
-        pfx_table_free(table);
+        handle_free(table);
     return status;
 }
 
+pfx_status pfx_table_parse(pfx_table **table, const char *text, size_t length,
+                           const pfx_table_options *given, pfx_error *error) {
+    *table = NULL;
+    pfx_table_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    return table_create(table, (Text){text, length}, &options, NULL, error);
+}
+
 void pfx_table_free(pfx_table *table) {
-    if (table)
-        handle_free(table);
+    handle_free(table);
 }
 
 const pfx_table_info *pfx_table_describe(const pfx_table *table) {

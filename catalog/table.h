@@ -25,6 +25,10 @@ struct pfx_table {
     const Column *sorted_columns;                   /* by name */
 };
 
+/* As pfx_table_parse. With an `entry`, the table goes by that name, whatever its text calls it. */
+pfx_status table_create(pfx_table **table, Text text, const pfx_table_options *options,
+                        const pfx_catalog_entry *entry, pfx_error *error);
+
 /* The level of the key with that lower-case name, or -1. */
 int table_find_key(const pfx_table *table, Text name);
 /* The data column with that lower-case name, or NULL. It takes logarithmic time or less. */

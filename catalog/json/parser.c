@@ -82,6 +82,5 @@ Text json_parser_complaint(const JsonParser *parser) {
 }
 
 void json_parser_free(JsonParser *parser) {
-    if (parser)
-        handle_free(parser);
+    handle_free(parser);
 }

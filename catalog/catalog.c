@@ -1,0 +1,242 @@
+/* Catalogs: the tables of a folder of definitions, or of one file that holds many. */
+#include "catalog/definitions.h"
+#include "catalog/table.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Where Athena puts a table that names no schema. */
+#define DEFAULT_SCHEMA "default"
+
+enum { CATALOG_ROOM = 4096, READ_SIZE = 1 << 16 };
+
+typedef LIST(const char *) Names;
+
+struct pfx_catalog {
+    Arena arena;
+    Text text; /* of a catalog that is one file */
+    LIST(pfx_catalog_entry) tables;
+    Names schemas;
+};
+
+static bool fail_to_read(Task *task, const char *path) {
+    return task_fail(task, PFX_IO, NOWHERE, "cannot read %s: %s", path, strerror(errno));
+}
+
+/* Stops soon after the limit on a definition's size, which its reader then reports. */
+static bool read_file(Task *task, const char *path, Text *text) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return fail_to_read(task, path);
+    Buffer contents = {.arena = task->arena};
+    ssize_t got = 1;
+    while (got && contents.length <= PFX_MAX_TEXT && task_ok(task)) {
+        char *room = buffer_reserve(&contents, READ_SIZE);
+        got = room ? read(file, room, READ_SIZE) : 0;
+        if (got < 0 && errno != EINTR)
+            fail_to_read(task, path);
+        contents.length += (size_t)MAX(got, 0);
+    }
+    close(file);
+    *text = buffer_text(&contents);
+    return task_ok(task);
+}
+
+/* The paths in a folder, but for those whose names start with a dot. */
+static bool list_folder(Task *task, const char *path, Names *paths) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail_to_read(task, path);
+    const char *slash = text_ends_with(text_of(path), TEXT("/")) ? "" : "/";
+    while (task_ok(task)) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry && errno)
+            fail_to_read(task, path);
+        if (!entry)
+            break;
+        if (entry->d_name[0] != '.')
+            (void)PUSH(task->arena, *paths,
+                       arena_printf(task->arena, "%s%s%s", path, slash, entry->d_name));
+    }
+    closedir(folder);
+    return task_ok(task);
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* `stem` is the path of the table's index without its extension. */
+static bool add_table(pfx_catalog *catalog, Text schema, Text name, const char *file, Text stem) {
+    Arena *arena = &catalog->arena;
+    const char *index_file = arena_printf(arena, "%.*s.partitions", (int)stem.length, stem.data);
+    pfx_catalog_entry entry = {
+        .schema = schema.length ? text_lower(arena, schema).data : DEFAULT_SCHEMA,
+        .name = text_lower(arena, name).data,
+        .file = file,
+        .index_file = access(index_file, F_OK) ? NULL : index_file,
+    };
+    return !arena->failed && PUSH(arena, catalog->tables, entry);
+}
+
+static bool add_files(pfx_catalog *catalog, Text schema, const Names *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i], *name = base_name(path), *dot = strrchr(name, '.');
+        bool definition = dot && (text_equal_nocase(text_of(dot), TEXT(".sql")) ||
+                                  text_equal_nocase(text_of(dot), TEXT(".json")));
+        if (definition && !is_folder(path) &&
+            !add_table(catalog, schema, (Text){name, (size_t)(dot - name)}, path,
+                       (Text){path, (size_t)(dot - path)}))
+            return false;
+    }
+    return true;
+}
+
+/* Files beside the schemas' folders are not tables, but a folder of files alone is one schema. */
+static bool open_folder(Task *task, pfx_catalog *catalog, const char *path) {
+    Names children = {0};
+    if (!list_folder(task, path, &children))
+        return false;
+    for (size_t i = 0; i < children.count; i++) {
+        const char *child = children.items[i];
+        Names files = {0};
+        if (is_folder(child) && !(list_folder(task, child, &files) &&
+                                  add_files(catalog, text_of(base_name(child)), &files)))
+            return false;
+    }
+    return catalog->tables.count || add_files(catalog, (Text){0}, &children);
+}
+
+static bool open_file(Task *task, pfx_catalog *catalog, const char *path) {
+    Arena scratch = arena_start(catalog->arena.allocator, NULL, 0);
+    Task reading = {.arena = &scratch, .error = task->error};
+    Drafts drafts = {0};
+    Text text = {0};
+    if (read_file(&reading, path, &text) && definitions_take_source(&reading, text) &&
+        definitions_read(&reading, &drafts))
+        catalog->text = text_copy(task->arena, text);
+    const char *file = arena_printf(task->arena, "%s", path);
+    int folder_length = (int)(base_name(path) - path);
+    for (size_t i = 0; catalog->text.data && i < drafts.count; i++) {
+        const Definition *table = &drafts.items[i].definition;
+        Text schema = table->schema.length ? table->schema : TEXT(DEFAULT_SCHEMA);
+        const char *stem = arena_printf(&scratch, "%.*s%.*s.%.*s", folder_length, path,
+                                        SHOW(schema), SHOW(table->name));
+        if (!add_table(catalog, schema, table->name, file, text_of(stem)))
+            break;
+    }
+    task->status = task_finish(&reading);
+    arena_free(&scratch);
+    return task_ok(task);
+}
+
+static int compare_entries(const void *a, const void *b) {
+    const pfx_catalog_entry *left = a, *right = b;
+    int order = strcmp(left->schema, right->schema);
+    order = order ? order : strcmp(left->name, right->name);
+    return order ? order : strcmp(left->file, right->file);
+}
+
+static bool sort_tables(Task *task, pfx_catalog *catalog) {
+    pfx_catalog_entry *tables = catalog->tables.items;
+    if (catalog->tables.count)
+        qsort(tables, catalog->tables.count, sizeof *tables, compare_entries);
+    for (size_t i = 0; i < catalog->tables.count; i++) {
+        bool same_schema = i && !strcmp(tables[i - 1].schema, tables[i].schema);
+        if (same_schema && !strcmp(tables[i - 1].name, tables[i].name))
+            return task_fail(task, PFX_INVALID, NOWHERE, "%s.%s is defined twice, in %s and in %s",
+                             tables[i].schema, tables[i].name, tables[i - 1].file, tables[i].file);
+        if (!same_schema && !PUSH(task->arena, catalog->schemas, tables[i].schema))
+            return false;
+    }
+    return true;
+}
+
+pfx_status pfx_catalog_open(pfx_catalog **out, const char *path, const pfx_table_options *given,
+                            pfx_error *error) {
+    *out = NULL;
+    pfx_table_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    pfx_catalog *catalog = handle_create(options.allocator, sizeof *catalog, CATALOG_ROOM);
+    if (!catalog)
+        return error_out_of_memory(error);
+    Task task = {.arena = &catalog->arena, .error = error};
+    if (is_folder(path) ? open_folder(&task, catalog, path) : open_file(&task, catalog, path))
+        sort_tables(&task, catalog);
+    pfx_status status = task_finish(&task);
+    if (status == PFX_OK)
+        *out = catalog;
+    else
+        handle_free(catalog);
+    return status;
+}
+
+const char *pfx_catalog_schema(const pfx_catalog *catalog, size_t i) {
+    return i < catalog->schemas.count ? catalog->schemas.items[i] : NULL;
+}
+
+const pfx_catalog_entry *pfx_catalog_table(const pfx_catalog *catalog, size_t i) {
+    return i < catalog->tables.count ? &catalog->tables.items[i] : NULL;
+}
+
+static pfx_status fail_to_find(const pfx_catalog *catalog, const char *name, pfx_error *error) {
+    const char *dot = strrchr(name, '.');
+    Suggestion nearest = {.wanted = text_of(dot ? dot + 1 : name)};
+    const pfx_catalog_entry *likeliest = NULL;
+    for (size_t i = 0; i < catalog->tables.count; i++) {
+        suggestion_offer(&nearest, text_of(catalog->tables.items[i].name));
+        if (nearest.best.data == catalog->tables.items[i].name)
+            likeliest = &catalog->tables.items[i];
+    }
+    if (!likeliest)
+        return error_set(error, PFX_INVALID, "the catalog has no table %s", name);
+    return error_set(error, PFX_INVALID, "the catalog has no table %s; did you mean %s.%s?", name,
+                     likeliest->schema, likeliest->name);
+}
+
+pfx_status pfx_catalog_find(const pfx_catalog_entry **entry, const pfx_catalog *catalog,
+                            const char *name, pfx_error *error) {
+    *entry = NULL;
+    const pfx_catalog_entry *found = NULL;
+    for (size_t i = 0; i < catalog->tables.count; i++) {
+        const pfx_catalog_entry *table = &catalog->tables.items[i];
+        if (!table_name_matches(text_of(name), text_of(table->schema), text_of(table->name)))
+            continue;
+        if (found)
+            return error_set(error, PFX_INVALID, "%s could be %s.%s or %s.%s; name the schema",
+                             name, found->schema, found->name, table->schema, table->name);
+        found = table;
+    }
+    *entry = found;
+    return found ? PFX_OK : fail_to_find(catalog, name, error);
+}
+
+pfx_status pfx_catalog_load(pfx_table **table, const pfx_catalog *catalog,
+                            const pfx_catalog_entry *entry, pfx_error *error) {
+    *table = NULL;
+    pfx_table_options options = {.allocator = catalog->arena.allocator};
+    Arena scratch = arena_start(options.allocator, NULL, 0);
+    Task task = {.arena = &scratch, .error = error};
+    Text text = catalog->text;
+    pfx_status status = text.data || read_file(&task, entry->file, &text)
+                            ? table_create(table, text, &options, entry, error)
+                            : task_finish(&task);
+    arena_free(&scratch);
+    return status;
+}
+
+void pfx_catalog_free(pfx_catalog *catalog) {
+    handle_free(catalog);
+}
