@@ -25,14 +25,16 @@ typedef enum {
     SYNTAX_LIKE,    /* args: value, pattern, perhaps the escape */
     /* text: the name. Operators and special forms are calls too: "+", "-" (one or two arguments),
      * "*", "/", "%", "||", at_timezone, current_date, substring, strpos for POSITION, trim, ltrim,
-     * rtrim, and for EXTRACT the function of that field. */
+     * rtrim, "[]" for a subscript, and for EXTRACT the function of that field. */
     SYNTAX_CALL,
     SYNTAX_CAST, /* text: the type as written; args: the operand */
     SYNTAX_TRY_CAST,
     SYNTAX_CASE, /* args: pairs of condition and result, then ELSE. CASE x WHEN y becomes x = y */
     SYNTAX_ROW,
     SYNTAX_ARRAY,
-    SYNTAX_STATEMENT /* the root of a whole statement */
+    /* The root of a whole statement, or a part of one: see query.h. In a condition, parts occur
+     * only among the args of a SYNTAX_UNKNOWN. */
+    SYNTAX_STATEMENT
 } SyntaxKind;
 
 typedef enum {
@@ -47,17 +49,40 @@ typedef enum {
 
 typedef struct pfx_node Syntax;
 
+/* A comparison may have PFX_MAX_DEPTH levels around it or within it. */
+enum { SYNTAX_MAX_DEPTH = PFX_MAX_DEPTH + 1 };
+
 struct pfx_node {
     SyntaxKind kind;
-    uint32_t depth; /* of the tree below; at most PFX_MAX_DEPTH */
-    Span span;
-    Text text; /* names of columns, functions and units are in lower case */
+    uint32_t depth; /* of the tree below: 0 in a leaf, and at most SYNTAX_MAX_DEPTH */
+    Span span;      /* with any parentheses around it */
+    union {
+        Text text; /* names of columns, functions and units are in lower case */
+        const pfx_value *value;
+    };
     const Syntax **args;
     uint32_t count;
     uint32_t number;
-    const pfx_value *value;
 };
 
+/* Fails with PFX_LIMIT. */
+bool syntax_too_deep(Task *task, Span span);
+
 /* NULL if memory runs out, an argument is NULL, or the tree gets too deep. `args` is copied. */
-Syntax *syntax_create(Task *task, SyntaxKind kind, Span span, const Syntax *const *args,
-                      size_t count);
+static inline Syntax *syntax_create(Task *task, SyntaxKind kind, Span span,
+                                    const Syntax *const *args, size_t count) {
+    Syntax *node = arena_alloc(task->arena, sizeof *node + count * sizeof *args);
+    if (!node)
+        return NULL;
+    const Syntax **copy = (const Syntax **)(node + 1);
+    uint32_t depth = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!args[i])
+            return NULL;
+        copy[i] = args[i];
+        depth = MAX(depth, args[i]->depth + (kind != SYNTAX_STATEMENT));
+    }
+    *node = (Syntax){
+        .kind = kind, .depth = depth, .span = span, .args = copy, .count = (uint32_t)count};
+    return depth <= SYNTAX_MAX_DEPTH || syntax_too_deep(task, span) ? node : NULL;
+}

@@ -1,0 +1,242 @@
+// Scripts of Athena's DDL, which is Hive's. A table's clauses may come in any order, and the
+// semicolon between two statements may be missing.
+
+%include {
+#include "grammar/script.h"
+
+typedef Script Context;
+#include "grammar/engine.h"
+
+#define DRAFT (script->draft)
+#define NO_TOKEN ((Span){0})
+#define SINCE(token) reader_since(&script->reader, token)
+#define STRING(token) unquote_ddl(&script->reader, token)
+}
+
+%token_prefix DDL_
+%token_type {Span}
+%default_type {Span}
+%extra_context {Script *script}
+%syntax_error { (void)yymajor, (void)yyminor; script->reader.rejected = true; }
+%stack_overflow { syntax_too_deep(script->reader.task, script->reader.token); }
+%stack_size 2100
+
+%wildcard OTHER.
+
+// After a definition, WITH begins one of its clauses.
+%nonassoc DEFINITION.
+%nonassoc WITH.
+
+// No word is reserved.
+%fallback ID ADD ALTER AS BUCKETS BY CLUSTERED COLLECTION COLUMNS COMMENT CREATE DATABASE
+  DBPROPERTIES DEFINED DELIMITED DIRECTION DROP DROP_OPTION ESCAPED EXISTS EXTERNAL FIELDS FORMAT IF
+  INPUTFORMAT INTO ITEMS KEYS LINES LOCATION MAP MSCK NOT NULL OR OUTPUTFORMAT PARTITION PARTITIONED
+  PRECISION QUERY RENAME REPAIR REPLACE ROW SERDE SERDEPROPERTIES SET SORTED STORED TABLE
+  TBLPROPERTIES TERMINATED TO USE VIEW WITH.
+%token_class name ID|QUOTED|STRING.
+
+script ::= statements.
+script ::= statements query.
+statements ::= .
+statements ::= statements SEMICOLON.
+statements ::= statements statement.       { script_next(script); }
+statements ::= statements query SEMICOLON. { script_next(script); }
+
+table_name ::= name(N).                { script_name(script, N); }
+table_name ::= table_name DOT name(N). { script_name(script, N); }
+new_name ::= table_name.
+new_name ::= IF NOT EXISTS table_name.
+old_name ::= table_name.
+old_name ::= IF EXISTS table_name.
+
+// ---- CREATE TABLE ----
+
+statement ::= create_table data_columns clauses. [DEFINITION] { script_create(script); }
+statement ::= create_table first_clause clauses. [DEFINITION] { script_create(script); }
+create_table ::= CREATE TABLE new_name.
+create_table ::= CREATE EXTERNAL TABLE new_name.
+data_columns ::= LP columns RP. { script_take_columns(script, &DRAFT.columns); }
+
+columns ::= column.
+columns ::= columns COMMA column.
+column ::= name(N) type(T) nullability comment. { script_column(script, N, T); }
+nullability ::= .
+nullability ::= NOT NULL.
+comment ::= .
+comment ::= COMMENT STRING.
+
+type(T) ::= ID(T).
+type(T) ::= ID(T) PRECISION.                 { T = SINCE(T); }
+type(T) ::= ID(T) LP NUMBER RP.              { T = SINCE(T); }
+type(T) ::= ID(T) LP NUMBER COMMA NUMBER RP. { T = SINCE(T); }
+type(T) ::= ID(T) nested.                    { T = SINCE(T); }
+
+// Glue leaves the names of fields unquoted whatever they hold, as in struct<x-amz-id:string>.
+nested ::= open pieces GT. { script->reader.nesting--; }
+open ::= LT(T). {
+    if (++script->reader.nesting > PFX_MAX_DEPTH)
+        syntax_too_deep(script->reader.task, T);
+}
+pieces ::= .
+pieces ::= pieces ID|QUOTED|STRING|NUMBER|COMMA|DOT|EQ|SYMBOL.
+pieces ::= pieces LP words RP.
+pieces ::= pieces nested.
+words ::= .
+words ::= words ID|NUMBER|COMMA|SYMBOL.
+
+// Without columns, which Avro allows, WITH would begin CREATE TABLE AS.
+clauses ::= .
+clauses ::= clauses first_clause.
+clauses ::= clauses WITH SERDEPROPERTIES properties. {
+    script_take_properties(script, &DRAFT.serde_properties);
+}
+first_clause ::= COMMENT STRING.
+first_clause ::= PARTITIONED BY LP columns RP. { script_take_columns(script, &DRAFT.keys); }
+first_clause ::= CLUSTERED BY LP sort_keys RP sorting INTO NUMBER BUCKETS.
+first_clause ::= ROW FORMAT SERDE STRING(S). { DRAFT.serde = STRING(S); }
+first_clause ::= ROW FORMAT DELIMITED delimiters.
+first_clause ::= STORED AS ID(F). { DRAFT.stored_as = unquote_name(&script->reader, F); }
+first_clause ::= STORED AS INPUTFORMAT STRING(S) OUTPUTFORMAT STRING. { DRAFT.input_format = STRING(S); }
+first_clause ::= STORED BY STRING.
+first_clause ::= LOCATION STRING(S).        { script_location(script, S); }
+first_clause ::= TBLPROPERTIES properties. { script_take_properties(script, &DRAFT.properties); }
+
+sorting ::= .
+sorting ::= SORTED BY LP sort_keys RP.
+sort_keys ::= sort_key.
+sort_keys ::= sort_keys COMMA sort_key.
+sort_key ::= name.
+sort_key ::= name DIRECTION.
+
+delimiters ::= .
+delimiters ::= delimiters delimiter(P) STRING(S). { script_delimiter(script, P, S); }
+%type delimiter {const char *}
+delimiter(P) ::= FIELDS TERMINATED BY.           { P = "field.delim"; }
+delimiter(P) ::= ESCAPED BY.                     { P = "escape.delim"; }
+delimiter(P) ::= COLLECTION ITEMS TERMINATED BY. { P = "collection.delim"; }
+delimiter(P) ::= MAP KEYS TERMINATED BY.         { P = "mapkey.delim"; }
+delimiter(P) ::= LINES TERMINATED BY.            { P = "line.delim"; }
+delimiter(P) ::= NULL DEFINED AS.                { P = "serialization.null.format"; }
+
+properties ::= LP RP.
+properties ::= LP property_list RP.
+property_list ::= property.
+property_list ::= property_list COMMA property.
+property ::= STRING(N) EQ STRING|NUMBER(V). { script_property(script, N, V); }
+
+// ---- ALTER TABLE ----
+
+statement ::= alter SET TBLPROPERTIES properties.  { script_alter(script); }
+statement ::= alter SET LOCATION STRING(S).        { script_location(script, S); script_alter(script); }
+statement ::= alter SET SERDEPROPERTIES properties. {
+    script_take_properties(script, &DRAFT.serde_properties);
+    script_alter(script);
+}
+statement ::= alter ADD COLUMNS LP columns RP.     { script_alter(script); }
+statement ::= alter REPLACE COLUMNS LP columns RP. { script_replace_columns(script); }
+statement ::= alter add additions.
+statement ::= alter drop removals.
+statement ::= alter partition(P) SET LOCATION STRING. { script_partition_edit(script, P); }
+statement ::= alter partition(P) RENAME TO partition. { script_partition_edit(script, P); }
+alter ::= ALTER TABLE table_name.
+
+add ::= ADD.
+add ::= ADD IF NOT EXISTS.
+drop ::= DROP.           { script->dropping = true; }
+drop ::= DROP IF EXISTS. { script->dropping = true; }
+separator ::= .
+separator ::= COMMA.
+additions ::= addition.
+additions ::= additions separator addition.
+addition ::= bare_partition.
+addition ::= partition(P) LOCATION STRING(S). { script_partition(script, P, S); }
+removals ::= bare_partition.
+removals ::= removals separator bare_partition.
+bare_partition ::= partition(P). { script_partition(script, P, NO_TOKEN); }
+
+partition(P) ::= PARTITION(P) LP partition_values RP.
+partition_values ::= partition_value.
+partition_values ::= partition_values COMMA partition_value.
+partition_value ::= name(N) EQ STRING|NUMBER(V).    { script_partition_value(script, N, V); }
+partition_value ::= name(N) EQ ID(V).               { script_partition_value(script, N, V); }
+partition_value ::= name(N) EQ ID STRING(V).        { script_partition_value(script, N, V); }
+partition_value ::= name(N) EQ NULL.                { script_partition_value(script, N, NO_TOKEN); }
+
+// ---- Statements that are passed over ----
+
+statement ::= USE table_name.
+statement ::= MSCK REPAIR TABLE table_name.
+statement ::= DROP TABLE|VIEW|DATABASE old_name.
+statement ::= DROP TABLE|VIEW|DATABASE old_name DROP_OPTION.
+statement ::= CREATE DATABASE new_name database_clauses. [DEFINITION]
+database_clauses ::= .
+database_clauses ::= database_clauses COMMENT|LOCATION STRING.
+database_clauses ::= database_clauses WITH DBPROPERTIES properties.
+
+// A query runs to the next semicolon. If a definition comes first, that is an error.
+query ::= QUERY.
+query ::= WITH.
+query ::= CREATE VIEW.
+query ::= CREATE OR REPLACE VIEW.
+query ::= create_table AS|WITH.
+query ::= query OTHER.
+query ::= query CREATE|ALTER(T). {
+    task_fail(script->reader.task, PFX_SYNTAX, T, "expected ';' before this statement");
+}
+
+%code {
+#include "grammar/driver.h"
+
+static const Expectation EXPECTATIONS[] = {
+    {"a name", DDL_QUOTED, DDL_GT},
+    {"a type or a format", DDL_ID, DDL_QUOTED},
+    {"a string", DDL_STRING, DDL_QUOTED},
+    {"a number", DDL_NUMBER, DDL_STRING},
+    {"'='", DDL_EQ, DDL_ID},
+    {"'('", DDL_LP, DDL_COMMA},
+    {"','", DDL_COMMA, DDL_ID},
+    {"')'", DDL_RP, DDL_STRING},
+    {"'>'", DDL_GT, 0},
+    {"a clause such as PARTITIONED BY, LOCATION or TBLPROPERTIES", DDL_PARTITIONED, DDL_ID},
+    {"CREATE EXTERNAL TABLE", DDL_CREATE, DDL_ID},
+    {"ALTER TABLE", DDL_ALTER, DDL_ID},
+    {"TABLE", DDL_TABLE, DDL_ID},
+    {"ADD, DROP", DDL_ADD, DDL_ID},
+    {"SET", DDL_SET, DDL_ID},
+    {"PARTITION", DDL_PARTITION, DDL_ID},
+    {"TBLPROPERTIES", DDL_TBLPROPERTIES, DDL_PARTITIONED},
+    {"SERDEPROPERTIES", DDL_SERDEPROPERTIES, DDL_ID},
+    {"AS", DDL_AS, DDL_PARTITIONED},
+    {"BY", DDL_BY, DDL_ID},
+    {"EXISTS", DDL_EXISTS, DDL_ID},
+    {"FORMAT", DDL_FORMAT, DDL_ID},
+    {"SERDE", DDL_SERDE, DDL_ID},
+    {"DELIMITED", DDL_DELIMITED, DDL_ID},
+    {"TERMINATED BY", DDL_TERMINATED, DDL_ID},
+    {"OUTPUTFORMAT", DDL_OUTPUTFORMAT, DDL_ID},
+    {"INTO", DDL_INTO, DDL_ID},
+    {"BUCKETS", DDL_BUCKETS, DDL_ID},
+    {"REPAIR TABLE", DDL_REPAIR, DDL_ID},
+};
+
+static bool parse_script(Task *task, Script *script) {
+    static const Language DDL = {lex_ddl, EXPECTATIONS, COUNT_OF(EXPECTATIONS), DDL_ID};
+    script->reader = (Reader){.task = task, .text = task->source.data};
+    script_next(script);
+    return run_parser(script, &DDL);
+}
+
+bool parse_definitions(Task *task, Definitions *definitions) {
+    Script script = {0};
+    bool parsed = parse_script(task, &script);
+    *definitions = script.definitions;
+    return parsed;
+}
+
+bool parse_partition_changes(Task *task, PartitionChanges *changes) {
+    Script script = {.wants_changes = true};
+    bool parsed = parse_script(task, &script);
+    *changes = script.changes;
+    return parsed;
+}
+}

@@ -1,0 +1,84 @@
+/* Feeds a lexer's tokens to a Lemon parser. A grammar includes this last, since it uses the
+ * generated types and tables. */
+#pragma once
+
+typedef struct {
+    int (*lex)(Reader *reader);
+    const Expectation *expectations;
+    size_t expectation_count;
+    int name; /* the token of a plain name */
+} Language;
+
+/* The parser's stack without its values, to try tokens on. */
+typedef struct {
+    size_t top;
+    YYACTIONTYPE states[YYSTACKDEPTH + 1];
+} Trial;
+
+static bool trial_accepts(Trial *trial, int code) {
+    while (trial->top < YYSTACKDEPTH) {
+        YYACTIONTYPE action = yy_find_shift_action((YYCODETYPE)code, trial->states[trial->top]);
+        if (action <= YY_MAX_SHIFTREDUCE) {
+            if (action > YY_MAX_SHIFT)
+                action += YY_MIN_REDUCE - YY_MIN_SHIFTREDUCE;
+            trial->states[++trial->top] = action;
+            return true;
+        }
+        if (action < YY_MIN_REDUCE)
+            return action == YY_ACCEPT_ACTION;
+        size_t rule = action - YY_MIN_REDUCE;
+        trial->top -= (size_t)-yyRuleInfoNRhs[rule];
+        action = yy_find_reduce_action(trial->states[trial->top], yyRuleInfoLhs[rule]);
+        trial->states[++trial->top] = action;
+    }
+    return false;
+}
+
+static bool could_follow(const Trial *before, int code) {
+    Trial trial = *before;
+    return trial_accepts(&trial, code);
+}
+
+/* The parser has made default reductions by the time it rejects a token, and so has forgotten some
+ * of what could have come. This replays the good tokens, and tries each candidate after them. */
+__attribute__((noinline, cold)) static void report_rejection(Reader *reader,
+                                                             const Language *language) {
+    Trial before = {0};
+    Reader replay = {.task = reader->task, .text = reader->text};
+    for (int code; code = language->lex(&replay), replay.token.offset < reader->token.offset;)
+        trial_accepts(&before, code);
+    Expected expected = {.name_fits = could_follow(&before, language->name)};
+    for (size_t i = 0; i < language->expectation_count; i++) {
+        const Expectation *candidate = &language->expectations[i];
+        if (expected.count < COUNT_OF(expected.descriptions) &&
+            could_follow(&before, candidate->token) &&
+            !(candidate->implied_by && could_follow(&before, candidate->implied_by)))
+            expected.descriptions[expected.count++] = candidate->description;
+    }
+    reader_reject_token(reader, &expected);
+}
+
+static inline bool run_parser(Context *context, const Language *language) {
+    enum { TOKENS_BETWEEN_POLLS = 4096 };
+    Reader *reader = &context->reader;
+    Task *task = reader->task;
+    if (task->source.length > PFX_MAX_TEXT)
+        return reader_too_long(task);
+    yyParser parser;
+    ParseInit(&parser, context);
+    for (unsigned count = 1;; count++) {
+        int code = language->lex(reader);
+        if (code == TOKEN_FAILED)
+            return false;
+        Parse(&parser, code, reader->token);
+        if (count % TOKENS_BETWEEN_POLLS == 0) {
+            task->next_check = 0; /* a poll that takes nothing from the plan's budget */
+            task_check(task);
+        }
+        if (code == TOKEN_END || reader->rejected || !task_ok(task))
+            break;
+    }
+    if (reader->rejected && task_ok(task))
+        report_rejection(reader, language);
+    return task_ok(task);
+}

@@ -1,0 +1,305 @@
+/* The tokens of queries, as Trino reads them, and of DDL, as Hive does. The NUL after the text ends
+ * every token, so nothing checks for the end. Bytes that are not UTF-8 match no rule. */
+#include "grammar/ddl.h"
+#include "grammar/reader.h"
+#include "grammar/sql.h"
+#include "grammar/syntax.h"
+
+/*!re2c
+    re2c:define:YYCTYPE = "unsigned char";
+    re2c:define:YYCURSOR = cursor;
+    re2c:define:YYMARKER = marker;
+    re2c:define:YYCTXMARKER = context;
+    re2c:yyfill:enable = 0;
+    re2c:encoding:utf8 = 1;
+
+    character = [^\x00\uD800-\uDFFF];
+    // Pasted text brings no-break spaces along, and joined files their byte-order marks.
+    space = [ \t\n\v\f\r\u00A0\uFEFF];
+    comment = "--" (character \ [\r\n])*
+            | "/" "*" (character \ [*] | "*"+ (character \ [*/]))* "*"+ "/";
+    gap = ([ \t\n\v\f\r] | "--" [\x01-\x09\x0b-\x7f]* "\n")+;
+    letter = [a-zA-Z_];
+    digit = [0-9];
+    boundary = [\x00-\x7f] \ (letter | digit);
+    opening = gap? "(";
+    number = (digit+ ("." digit*)? | "." digit+) ('e' [+-]? digit+)?;
+    string = ['] (character \ ['] | "''")* ['];
+    curly_quote = [\u2018\u2019\u201C\u201D];
+*/
+
+#define TOKEN(code)                                                                                \
+    return (reader->token = (Span){(uint32_t)(start - text), (uint32_t)(cursor - start)}, (code))
+
+static int fail(Reader *reader, const char *message) {
+    reader_fail(reader, message);
+    return TOKEN_FAILED;
+}
+
+static int stray(Reader *reader) {
+    if (reader->token.offset == reader->task->source.length) {
+        reader->token.length = 0;
+        return TOKEN_END;
+    }
+    reader_reject_character(reader);
+    return TOKEN_FAILED;
+}
+
+static int open_bracket(Reader *reader, int code) {
+    if (++reader->nesting <= PFX_MAX_DEPTH || syntax_too_deep(reader->task, reader->token))
+        return code;
+    return TOKEN_FAILED;
+}
+
+static int close_bracket(Reader *reader, int code) {
+    reader->nesting -= reader->nesting > 0;
+    return code;
+}
+
+static const char OPEN_COMMENT[] = "this comment is never closed with */";
+static const char OPEN_QUOTE[] = "this quote is never closed";
+static const char CURLY_QUOTE[] = "this is a curly quote, as word processors write; use ' or \"";
+
+int lex_sql(Reader *reader) {
+    const unsigned char *text = (const unsigned char *)reader->text, *marker = text, *context = text;
+    reader->last_end = reader->token.offset + reader->token.length;
+    for (const unsigned char *cursor = text + reader->last_end;;) {
+        const unsigned char *start = cursor;
+        /*!local:re2c
+        space+ | comment { continue; }
+
+        "("  { TOKEN(open_bracket(reader, SQL_LP)); }
+        ")"  { TOKEN(close_bracket(reader, SQL_RP)); }
+        "["  { TOKEN(open_bracket(reader, SQL_LB)); }
+        "]"  { TOKEN(close_bracket(reader, SQL_RB)); }
+        ","  { TOKEN(SQL_COMMA); }
+        "."  { TOKEN(SQL_DOT); }
+        ";"  { TOKEN(SQL_SEMICOLON); }
+        "?"  { TOKEN(SQL_PARAMETER); }
+        "="  { TOKEN(SQL_EQ); }
+        "<>" | "!=" { TOKEN(SQL_NE); }
+        "<"  { TOKEN(SQL_LT); }
+        "<=" { TOKEN(SQL_LE); }
+        ">"  { TOKEN(SQL_GT); }
+        ">=" { TOKEN(SQL_GE); }
+        "+"  { TOKEN(SQL_PLUS); }
+        "-"  { TOKEN(SQL_MINUS); }
+        "*"  { TOKEN(SQL_STAR); }
+        [/%] { TOKEN(SQL_DIVIDE); }
+        "||" { TOKEN(SQL_CONCAT); }
+        "->" { TOKEN(SQL_ARROW); }
+        "=>" { TOKEN(SQL_NAMED_ARGUMENT); }
+        [:|^${}] { TOKEN(SQL_SYMBOL); }
+
+        number       { TOKEN(SQL_NUMBER); }
+        string       { TOKEN(SQL_STRING); }
+        'u&' string  { TOKEN(SQL_UNICODE); }
+        'x' string   { TOKEN(SQL_BINARY); }
+        ["] (character \ ["] | ["]["])+ ["] { TOKEN(SQL_QUOTED); }
+
+        'all'       { TOKEN(SQL_ALL); }
+        'analyze' | 'verbose' { TOKEN(SQL_ANALYZE); }
+        'and'       { TOKEN(SQL_AND); }
+        'as'        { TOKEN(SQL_AS); }
+        'asc' | 'desc' { TOKEN(SQL_DIRECTION); }
+        'between'   { TOKEN(SQL_BETWEEN); }
+        'both'      { TOKEN(SQL_BOTH); }
+        'by'        { TOKEN(SQL_BY); }
+        'case'      { TOKEN(SQL_CASE); }
+        'cast'      { TOKEN(SQL_CAST); }
+        'create'    { TOKEN(SQL_CREATE); }
+        'cross'     { TOKEN(SQL_CROSS); }
+        'data'      { TOKEN(SQL_DATA); }
+        'distinct'  { TOKEN(SQL_DISTINCT); }
+        'else'      { TOKEN(SQL_ELSE); }
+        'end'       { TOKEN(SQL_END); }
+        'escape'    { TOKEN(SQL_ESCAPE); }
+        'exists'    { TOKEN(SQL_EXISTS); }
+        'explain'   { TOKEN(SQL_EXPLAIN); }
+        'extract'   { TOKEN(SQL_EXTRACT); }
+        'false'     { TOKEN(SQL_FALSE); }
+        'filter'    { TOKEN(SQL_FILTER); }
+        'for'       { TOKEN(SQL_FOR); }
+        'from'      { TOKEN(SQL_FROM); }
+        'full'      { TOKEN(SQL_FULL); }
+        'group'     { TOKEN(SQL_GROUP); }
+        'having'    { TOKEN(SQL_HAVING); }
+        'in'        { TOKEN(SQL_IN); }
+        'inner'     { TOKEN(SQL_INNER); }
+        'insert'    { TOKEN(SQL_INSERT); }
+        'into'      { TOKEN(SQL_INTO); }
+        'is'        { TOKEN(SQL_IS); }
+        'join'      { TOKEN(SQL_JOIN); }
+        'leading'   { TOKEN(SQL_LEADING); }
+        'left'      { TOKEN(SQL_LEFT); }
+        'like'      { TOKEN(SQL_LIKE); }
+        'limit'     { TOKEN(SQL_LIMIT); }
+        'natural'   { TOKEN(SQL_NATURAL); }
+        'no'        { TOKEN(SQL_NO); }
+        'not'       { TOKEN(SQL_NOT); }
+        'null'      { TOKEN(SQL_NULL); }
+        'of'        { TOKEN(SQL_OF); }
+        'offset'    { TOKEN(SQL_OFFSET); }
+        'on'        { TOKEN(SQL_ON); }
+        'only'      { TOKEN(SQL_ONLY); }
+        'or'        { TOKEN(SQL_OR); }
+        'order'     { TOKEN(SQL_ORDER); }
+        'outer'     { TOKEN(SQL_OUTER); }
+        'over'      { TOKEN(SQL_OVER); }
+        'prepare'   { TOKEN(SQL_PREPARE); }
+        'range' | 'groups' | 'measures' { TOKEN(SQL_FRAME); }
+        'recursive' { TOKEN(SQL_RECURSIVE); }
+        'right'     { TOKEN(SQL_RIGHT); }
+        'rollup' | 'cube' { TOKEN(SQL_ROLLUP); }
+        'row' | 'rows' { TOKEN(SQL_ROWS); }
+        'select'    { TOKEN(SQL_SELECT); }
+        'table'     { TOKEN(SQL_TABLE); }
+        'then'      { TOKEN(SQL_THEN); }
+        'ties'      { TOKEN(SQL_TIES); }
+        'to'        { TOKEN(SQL_TO); }
+        'trailing'  { TOKEN(SQL_TRAILING); }
+        'true'      { TOKEN(SQL_TRUE); }
+        'uescape'   { TOKEN(SQL_UESCAPE); }
+        'union' | 'intersect' | 'except' { TOKEN(SQL_SET_OPERATOR); }
+        'unnest'    { TOKEN(SQL_UNNEST); }
+        'using'     { TOKEN(SQL_USING); }
+        'values'    { TOKEN(SQL_VALUES); }
+        'when'      { TOKEN(SQL_WHEN); }
+        'where'     { TOKEN(SQL_WHERE); }
+        'window'    { TOKEN(SQL_WINDOW); }
+        'with'      { TOKEN(SQL_WITH); }
+        'current_' ('date' | 'time' | 'timestamp' | 'user' | 'role' | 'path' | 'catalog' | 'schema')
+            | 'localtime' | 'localtimestamp' { TOKEN(SQL_CURRENT); }
+
+        // These are keywords only by what follows, which one token of lookahead could not tell.
+        ('any' | 'some') / opening   { TOKEN(SQL_ANY); }
+        'array' / gap? "["           { TOKEN(SQL_ARRAY); }
+        'interval' / gap? ([+-] gap?)? ['] { TOKEN(SQL_INTERVAL); }
+        'lateral' / opening          { TOKEN(SQL_LATERAL); }
+        'match_recognize' / opening  { TOKEN(SQL_MATCH_RECOGNIZE); }
+        'normalize' / opening        { TOKEN(SQL_NORMALIZE); }
+        'position' / opening         { TOKEN(SQL_POSITION); }
+        'row' / opening              { TOKEN(SQL_ROW); }
+        'substring' / opening        { TOKEN(SQL_SUBSTRING); }
+        'trim' / opening             { TOKEN(SQL_TRIM); }
+        'try_cast' / opening         { TOKEN(SQL_TRY_CAST); }
+        'unload' / opening           { TOKEN(SQL_UNLOAD); }
+        ('json_' ('exists' | 'value' | 'query' | 'object' | 'array') | 'listagg' | 'grouping')
+            / opening { TOKEN(SQL_SPECIAL_FUNCTION); }
+        'at' gap 'time' gap 'zone' / boundary     { TOKEN(SQL_AT_TIME_ZONE); }
+        'double' gap 'precision' / boundary       { TOKEN(SQL_ID); }
+        'fetch' gap ('first' | 'next') / boundary { TOKEN(SQL_FETCH); }
+        'grouping' gap 'sets' / boundary          { TOKEN(SQL_GROUPING_SETS); }
+        ('ignore' | 'respect') gap 'nulls' / boundary { TOKEN(SQL_NULL_TREATMENT); }
+        'nulls' gap ('first' | 'last') / boundary { TOKEN(SQL_NULL_ORDER); }
+        'partition' gap 'by' / boundary           { TOKEN(SQL_PARTITION_BY); }
+        'tablesample' gap ('bernoulli' | 'system') / boundary { TOKEN(SQL_TABLESAMPLE); }
+        'with' gap 'ordinality' / boundary        { TOKEN(SQL_WITH_ORDINALITY); }
+        'within' gap 'group' / boundary           { TOKEN(SQL_WITHIN_GROUP); }
+
+        letter (letter | digit)* { TOKEN(SQL_ID); }
+
+        digit+ letter (letter | digit)* {
+            TOKEN(fail(reader, "a name that starts with a digit needs double quotes"));
+        }
+        "`"    { TOKEN(fail(reader, "backticks are for DDL; a query writes a name in \"quotes\"")); }
+        "=="   { TOKEN(fail(reader, "expected '=', but found '=='")); }
+        "::"   { TOKEN(fail(reader, "Athena has no '::'; write CAST(value AS type)")); }
+        ["]["] { TOKEN(fail(reader, "a name cannot be empty; the empty string is ''")); }
+        ['"]   { TOKEN(fail(reader, OPEN_QUOTE)); }
+        "/" "*"     { TOKEN(fail(reader, OPEN_COMMENT)); }
+        curly_quote { TOKEN(fail(reader, CURLY_QUOTE)); }
+        character   { TOKEN(stray(reader)); }
+        *           { TOKEN(stray(reader)); }
+        */
+    }
+}
+
+int lex_ddl(Reader *reader) {
+    const unsigned char *text = (const unsigned char *)reader->text, *marker = text;
+    reader->last_end = reader->token.offset + reader->token.length;
+    for (const unsigned char *cursor = text + reader->last_end;;) {
+        const unsigned char *start = cursor;
+        /*!local:re2c
+        space+ | comment { continue; }
+
+        "(" { TOKEN(DDL_LP); }
+        ")" { TOKEN(DDL_RP); }
+        "<" { TOKEN(DDL_LT); }
+        ">" { TOKEN(DDL_GT); }
+        "," { TOKEN(DDL_COMMA); }
+        "." { TOKEN(DDL_DOT); }
+        ";" { TOKEN(DDL_SEMICOLON); }
+        "=" { TOKEN(DDL_EQ); }
+
+        "-"? digit+ ("." digit+)? { TOKEN(DDL_NUMBER); }
+        ['] (character \ ['\\] | "''" | "\\" character)* [']
+            | ["] (character \ ["\\] | ["]["] | "\\" character)* ["] { TOKEN(DDL_STRING); }
+        "`" (character \ [`] | "``")+ "`" { TOKEN(DDL_QUOTED); }
+
+        'add'         { TOKEN(DDL_ADD); }
+        'alter'       { TOKEN(DDL_ALTER); }
+        'as'          { TOKEN(DDL_AS); }
+        'asc' | 'desc' { TOKEN(DDL_DIRECTION); }
+        'buckets'     { TOKEN(DDL_BUCKETS); }
+        'by'          { TOKEN(DDL_BY); }
+        'clustered'   { TOKEN(DDL_CLUSTERED); }
+        'collection'  { TOKEN(DDL_COLLECTION); }
+        'columns'     { TOKEN(DDL_COLUMNS); }
+        'comment'     { TOKEN(DDL_COMMENT); }
+        'create'      { TOKEN(DDL_CREATE); }
+        'database' | 'schema' { TOKEN(DDL_DATABASE); }
+        'dbproperties' { TOKEN(DDL_DBPROPERTIES); }
+        'defined'     { TOKEN(DDL_DEFINED); }
+        'delimited'   { TOKEN(DDL_DELIMITED); }
+        'drop'        { TOKEN(DDL_DROP); }
+        'escaped'     { TOKEN(DDL_ESCAPED); }
+        'exists'      { TOKEN(DDL_EXISTS); }
+        'external'    { TOKEN(DDL_EXTERNAL); }
+        'fields'      { TOKEN(DDL_FIELDS); }
+        'format'      { TOKEN(DDL_FORMAT); }
+        'if'          { TOKEN(DDL_IF); }
+        'inputformat' { TOKEN(DDL_INPUTFORMAT); }
+        'into'        { TOKEN(DDL_INTO); }
+        'items'       { TOKEN(DDL_ITEMS); }
+        'keys'        { TOKEN(DDL_KEYS); }
+        'lines'       { TOKEN(DDL_LINES); }
+        'location'    { TOKEN(DDL_LOCATION); }
+        'map'         { TOKEN(DDL_MAP); }
+        'msck'        { TOKEN(DDL_MSCK); }
+        'not'         { TOKEN(DDL_NOT); }
+        'null'        { TOKEN(DDL_NULL); }
+        'or'          { TOKEN(DDL_OR); }
+        'outputformat' { TOKEN(DDL_OUTPUTFORMAT); }
+        'partition'   { TOKEN(DDL_PARTITION); }
+        'partitioned' { TOKEN(DDL_PARTITIONED); }
+        'precision'   { TOKEN(DDL_PRECISION); }
+        'purge' | 'cascade' | 'restrict' { TOKEN(DDL_DROP_OPTION); }
+        'rename'      { TOKEN(DDL_RENAME); }
+        'repair'      { TOKEN(DDL_REPAIR); }
+        'replace'     { TOKEN(DDL_REPLACE); }
+        'row'         { TOKEN(DDL_ROW); }
+        'serde'       { TOKEN(DDL_SERDE); }
+        'serdeproperties' { TOKEN(DDL_SERDEPROPERTIES); }
+        'set'         { TOKEN(DDL_SET); }
+        'sorted'      { TOKEN(DDL_SORTED); }
+        'stored'      { TOKEN(DDL_STORED); }
+        'table'       { TOKEN(DDL_TABLE); }
+        'tblproperties' { TOKEN(DDL_TBLPROPERTIES); }
+        'terminated'  { TOKEN(DDL_TERMINATED); }
+        'to'          { TOKEN(DDL_TO); }
+        'use'         { TOKEN(DDL_USE); }
+        'view'        { TOKEN(DDL_VIEW); }
+        'with'        { TOKEN(DDL_WITH); }
+        'select' | 'insert' | 'explain' | 'describe' | 'show' (gap 'create')? { TOKEN(DDL_QUERY); }
+        (letter | digit)+ { TOKEN(DDL_ID); }
+
+        ['"`]       { TOKEN(fail(reader, OPEN_QUOTE)); }
+        "/" "*"     { TOKEN(fail(reader, OPEN_COMMENT)); }
+        curly_quote { TOKEN(fail(reader, CURLY_QUOTE)); }
+        [!-~]       { TOKEN(DDL_SYMBOL); }
+        character   { TOKEN(stray(reader)); }
+        *           { TOKEN(stray(reader)); }
+        */
+    }
+}

@@ -1,0 +1,82 @@
+/* Builds the parts of a statement, and tells the names of CTEs from those of tables. */
+#include "grammar/tree.h"
+
+#include <stdlib.h>
+
+Syntax *tree_part(Tree *tree, Part part, const Syntax *const *args, size_t count) {
+    return with_number(tree_infix(tree, SYNTAX_STATEMENT, args, count), part);
+}
+
+Syntax *tree_named(Tree *tree, Part part, Span name, const Syntax *subject, const Syntax *columns) {
+    Syntax *node = tree_part(tree, part, ARGS(subject, columns));
+    return name.length ? with_text(node, unquote_name(&tree->reader, name)) : node;
+}
+
+/* Which operator joins two branches makes no difference to what they read. */
+Syntax *tree_set(Tree *tree, Syntax *left, const Syntax *right) {
+    if (left && !is_part(left, PART_SET))
+        left = with_number(tree_list(tree, left), PART_SET);
+    return tree_append(tree, left, right);
+}
+
+Syntax *tree_table(Tree *tree, const Syntax *name, const Syntax *version) {
+    Syntax *table = tree_part(tree, PART_TABLE, ARGS(name, version, tree_nothing(tree)));
+    if (!table)
+        return NULL;
+    table->depth = version->depth;
+    Mention mention = {table, name->text, name->span.offset, name->span.offset};
+    return PUSH(tree->reader.task->arena, tree->mentions, mention) ? table : NULL;
+}
+
+Syntax *tree_query(Tree *tree, const Syntax *with, const Syntax *body, const Syntax *order,
+                   const Syntax *limit) {
+    Syntax *query = tree_part(tree, PART_QUERY, ARGS(with, body, order, limit));
+    for (uint32_t i = 0; query && i < with->count; i++) {
+        const Syntax *cte = with->args[i];
+        uint32_t start = cte->span.offset + (with->text.length ? 0 : cte->span.length);
+        Mention mention = {(Syntax *)cte, cte->text, start, tree->reader.last_end};
+        if (!PUSH(tree->reader.task->arena, tree->mentions, mention))
+            return NULL;
+    }
+    return query;
+}
+
+static int compare_mentions(const void *left, const void *right) {
+    const Mention *a = left, *b = right;
+    int order = text_compare(a->name, b->name);
+    return order ? order : (a->start > b->start) - (a->start < b->start);
+}
+
+/* Sorted, the mentions of one name are in the order of the text, and the stretches of its CTEs
+ * nest. Those still open are kept as a stack in the part of the array that has been passed. */
+static Syntax *resolve_tables(Tree *tree) {
+    Syntax *tables = tree_nothing(tree);
+    Mention *mentions = tree->mentions.items;
+    if (mentions)
+        qsort(mentions, tree->mentions.count, sizeof *mentions, compare_mentions);
+    for (size_t i = 0, open = 0; i < tree->mentions.count; i++) {
+        Mention mention = mentions[i];
+        while (open && (mentions[open - 1].end <= mention.start ||
+                        !text_equal(mentions[open - 1].name, mention.name)))
+            open--;
+        if (is_part(mention.node, PART_CTE))
+            mentions[open++] = mention;
+        else if (open && !mention.node->args[TABLE_NAME]->count)
+            mention.node->args[TABLE_CTE] = mentions[open - 1].node;
+        else
+            tables = tree_append(tree, tables, mention.node);
+    }
+    return tables;
+}
+
+Syntax *tree_statement(Tree *tree, const Syntax *query) {
+    return query ? tree_part(tree, PART_ROOT, ARGS(query, resolve_tables(tree))) : NULL;
+}
+
+const Syntax *tree_condition(Tree *tree, const Syntax *condition) {
+    if (condition && condition->kind == SYNTAX_UNKNOWN && condition->count == 1 &&
+        is_part(condition->args[0], PART_QUERY) &&
+        condition->args[0]->span.offset == condition->span.offset)
+        return tree_statement(tree, condition->args[0]);
+    return condition;
+}

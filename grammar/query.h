@@ -1,0 +1,53 @@
+/* The parts of a whole statement. Each is a SYNTAX_STATEMENT node whose `number` is a Part. They
+ * keep what decides which rows are read, and every expression, since any may hold a subquery. */
+#pragma once
+
+#include "grammar/syntax.h"
+
+typedef enum {
+    PART_LIST,   /* args: any number. An empty one stands for a clause that is absent */
+    PART_ROOT,   /* args: ROOT_* */
+    PART_QUERY,  /* args: QUERY_* */
+    PART_CTE,    /* text: its name; args: NAMED_* */
+    PART_SELECT, /* args: SELECT_* */
+    PART_SET,    /* args: the branches of UNION, INTERSECT and EXCEPT */
+    PART_VALUES, /* args: the rows */
+    PART_TABLE,  /* args: TABLE_* */
+    PART_ALIAS,  /* a relation, select item or window with a name. text: the name; args: NAMED_* */
+    PART_INNER_JOIN, /* args: JOIN_*. CROSS JOIN has no criteria */
+    PART_LEFT_JOIN,
+    PART_RIGHT_JOIN,
+    PART_FULL_JOIN,
+    PART_USING, /* args: the columns */
+    PART_NATURAL,
+    PART_UNNEST,        /* args: the collections */
+    PART_LATERAL,       /* args: the query */
+    PART_SAMPLE,        /* args: the relation, the percentage */
+    PART_OPAQUE,        /* MATCH_RECOGNIZE or a table function. args: what it reads */
+    PART_STAR,          /* args: NAMED_*, where the subject is the qualifier */
+    PART_ROLLUP,        /* also CUBE. args: the columns */
+    PART_GROUPING_SETS, /* args: a column, a row or an empty list for each set */
+    PART_WINDOW         /* text: the window that it refines, if any; args: WINDOW_* */
+} Part;
+
+enum { ROOT_QUERY, ROOT_TABLES /* each PART_TABLE that is not a CTE, ordered by name */ };
+enum { QUERY_WITH, QUERY_BODY, QUERY_ORDER, QUERY_LIMIT /* with OFFSET and FETCH */ };
+enum { SELECT_ITEMS, SELECT_FROM, SELECT_WHERE, SELECT_GROUPS, SELECT_HAVING, SELECT_WINDOWS };
+enum { NAMED_SUBJECT, NAMED_COLUMNS };
+/* The name is a SYNTAX_COLUMN. The CTE that it stands for, if any, may contain this very node. */
+enum { TABLE_NAME, TABLE_VERSION, TABLE_CTE };
+enum { JOIN_LEFT, JOIN_RIGHT, JOIN_CRITERIA };
+enum { WINDOW_PARTITION, WINDOW_ORDER, WINDOW_FRAME };
+
+static inline bool is_part(const Syntax *node, Part part) {
+    return node->kind == SYNTAX_STATEMENT && node->number == part;
+}
+
+static inline bool is_absent(const Syntax *node) {
+    return is_part(node, PART_LIST) && !node->count;
+}
+
+/* The `b` of a.b.c, or empty text. */
+static inline Text qualifier_of(const Syntax *name) {
+    return name->count ? name->args[0]->text : (Text){0};
+}

@@ -1,0 +1,73 @@
+/* Words the errors of the lexers and the parsers. */
+#include "grammar/reader.h"
+
+#include "grammar/syntax.h"
+
+bool syntax_too_deep(Task *task, Span span) {
+    return task_fail(task, PFX_LIMIT, span, "nesting is deeper than the limit of 1,000 levels");
+}
+
+bool reader_too_long(Task *task) {
+    return task_fail(task, PFX_LIMIT, NOWHERE, "the text is longer than the limit of 16 MiB");
+}
+
+/* The lexers accept only UTF-8, so this need not run until something has gone wrong. */
+static bool check_encoding(Task *task) {
+    Text source = task->source;
+    size_t nul = strlen(source.data);
+    if (text_starts_with(source, TEXT("\xff\xfe")) || text_starts_with(source, TEXT("\xfe\xff")) ||
+        (nul < 2 && source.length >= 4 && !source.data[nul + 2]))
+        return task_fail(task, PFX_SYNTAX, NOWHERE, "the text is UTF-16; save it as UTF-8");
+    size_t valid = text_valid_length(text_head(source, nul));
+    Span span = {(uint32_t)valid, 1};
+    if (valid < nul)
+        return task_fail(task, PFX_SYNTAX, span,
+                         "byte 0x%02X is not UTF-8; if the text is Latin-1 or Windows-1252, save "
+                         "it as UTF-8",
+                         (unsigned char)source.data[valid]);
+    return nul == source.length || task_fail(task, PFX_SYNTAX, span, "the text has a NUL byte");
+}
+
+bool reader_fail(Reader *reader, const char *message) {
+    return check_encoding(reader->task) &&
+           task_fail(reader->task, PFX_SYNTAX, reader->token, "%s", message);
+}
+
+bool reader_reject_character(Reader *reader) {
+    Text character = reader_text(reader, reader->token);
+    uint32_t code = (unsigned char)character.data[0];
+    if (character.length > 1)
+        code &= 0x7fU >> character.length;
+    for (size_t i = 1; i < character.length; i++)
+        code = code << 6 | (character.data[i] & 0x3f);
+    return check_encoding(reader->task) &&
+           task_fail(reader->task, PFX_SYNTAX, reader->token,
+                     "unexpected character '%.*s' (U+%04X)", SHOW(character), code);
+}
+
+static bool is_word(Text text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (!is_letter(text.data[i]) && text.data[i] != '_')
+            return false;
+    return text.length;
+}
+
+bool reader_reject_token(Reader *reader, const Expected *expected) {
+    Buffer message = {.arena = reader->task->arena};
+    for (size_t i = 0; i < expected->count; i++) {
+        const char *before = i + 1 < expected->count ? ", " : " or ";
+        buffer_printf(&message, "%s%s", i ? before : "expected ", expected->descriptions[i]);
+    }
+    buffer_put(&message, expected->count ? TEXT(", but found ") : TEXT("did not expect "));
+    Text found = reader_text(reader, reader->token);
+    if (!found.length) {
+        buffer_put(&message, TEXT("the end of the text"));
+        reader->token.offset = reader->last_end;
+    } else {
+        const char *quote = strchr("'\"`", found.data[0]) ? "" : "'";
+        buffer_printf(&message, "%s%.*s%s", quote, SHOW(found), quote);
+    }
+    if (expected->name_fits && is_word(found))
+        buffer_printf(&message, "; as a name, this reserved word is written \"%.*s\"", SHOW(found));
+    return reader_fail(reader, buffer_text(&message).data);
+}

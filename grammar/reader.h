@@ -1,0 +1,56 @@
+/* What the two languages, queries and DDL, share: a place in the text, its tokens, and errors. */
+#pragma once
+
+#include "base/task.h"
+
+typedef struct {
+    Task *task;
+    const char *text;
+    Span token;        /* the last that was read: the parser's lookahead */
+    uint32_t last_end; /* of the token before it, which is where a rule being reduced ends */
+    uint32_t nesting;  /* brackets that are open */
+    bool rejected;     /* the grammar has no place for `token` */
+} Reader;
+
+enum { TOKEN_END = 0, TOKEN_FAILED = -1 };
+
+/* These read the next token into `reader->token`, and return its code. */
+int lex_sql(Reader *reader);
+int lex_ddl(Reader *reader);
+
+static inline Text reader_text(const Reader *reader, Span span) {
+    return (Text){reader->text + span.offset, span.length};
+}
+
+/* From `first` to the end of the rule being reduced. */
+static inline Span reader_since(const Reader *reader, Span first) {
+    return (Span){first.offset, reader->last_end - first.offset};
+}
+
+/* A token that a syntax error may ask for. */
+typedef struct {
+    const char *description;
+    int token;
+    int implied_by; /* not worth naming where this token fits too; 0 if there is none */
+} Expectation;
+
+typedef struct {
+    const char *descriptions[8];
+    size_t count;
+    bool name_fits;
+} Expected;
+
+/* Each fails the task. Text in another encoding is reported as such, whatever else is wrong. */
+bool reader_reject_token(Reader *reader, const Expected *expected);
+bool reader_reject_character(Reader *reader);
+bool reader_fail(Reader *reader, const char *message);
+bool reader_too_long(Task *task);
+
+/* A name in lower case, without its quotes. It is copied only if it has to change. */
+Text unquote_name(Reader *reader, Span token);
+/* A string of a query, in which a quote is doubled. It is copied only if it has to change. */
+Text unquote_string(Reader *reader, Span token);
+/* U&'...', with the character that starts its escapes. */
+Text unquote_unicode(Reader *reader, Span token, Text escape);
+/* A copy of a string of DDL, which also has Hive's backslash escapes. */
+Text unquote_ddl(Reader *reader, Span token);

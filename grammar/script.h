@@ -1,0 +1,44 @@
+/* What the actions of the DDL grammar call to gather definitions and partition changes. */
+#pragma once
+
+#include "grammar/parse.h"
+#include "grammar/reader.h"
+
+typedef struct {
+    Reader reader;
+    bool wants_changes; /* then definitions are passed over, and otherwise changes are */
+    Definitions definitions;
+    PartitionChanges changes;
+    size_t *latest;        /* by a hash of its name: the last definition, counted from 1 */
+    LIST(size_t) previous; /* for each definition: the one before it with that hash */
+    /* Of the statement being read: */
+    Definition draft; /* the name, and then the clauses */
+    Columns columns;  /* a list that no clause has taken yet */
+    Properties properties;
+    bool dropping;
+} Script;
+
+/* The draft's name gains a part. */
+void script_name(Script *script, Span part);
+void script_column(Script *script, Span name, Span type);
+void script_property(Script *script, Span name, Span value);
+/* One key of PARTITION (...). `value` is a string, a bare word or number, or empty for NULL. */
+void script_partition_value(Script *script, Span name, Span value);
+
+/* These move the pending list to the end of another. */
+void script_take_columns(Script *script, Columns *into);
+void script_take_properties(Script *script, Properties *into);
+
+/* A clause of ROW FORMAT DELIMITED, which stands for a SerDe property. */
+void script_delimiter(Script *script, const char *property, Span value);
+void script_location(Script *script, Span location);
+/* `location` may be empty. */
+void script_partition(Script *script, Span first, Span location);
+/* Renames or moves a partition, which a list of changes cannot express. */
+void script_partition_edit(Script *script, Span first);
+
+/* Each ends a statement. */
+void script_create(Script *script);
+void script_alter(Script *script);
+void script_replace_columns(Script *script);
+void script_next(Script *script);

@@ -1,0 +1,492 @@
+// Conditions and whole statements, in Trino's dialect.
+
+%include {
+#include "grammar/parse.h"
+#include "grammar/tree.h"
+
+typedef Tree Context;
+#include "grammar/engine.h"
+
+#define NOTHING tree_nothing(tree)
+#define NO_TOKEN ((Span){0})
+#define NAME(token) unquote_name(&tree->reader, token)
+#define CALL(name, list) with_text(tree_finish(tree, list, SYNTAX_CALL, name), NAME(name))
+#define SINCE(token) reader_since(&tree->reader, token)
+#define SPELLING(span) reader_text(&tree->reader, span)
+}
+
+%token_prefix SQL_
+%token_type {Span}
+%default_type {Syntax *}
+%extra_context {Tree *tree}
+%syntax_error { (void)yymajor, (void)yyminor; tree->reader.rejected = true; }
+%stack_overflow { syntax_too_deep(tree->reader.task, tree->reader.token); }
+// No construct takes more than 12 entries for a level of nesting.
+%stack_size 12100
+
+%token SYMBOL.
+%wildcard OTHER.
+
+// These keywords are names wherever they cannot be keywords.
+%fallback ID ALL ANALYZE BOTH BY DATA DIRECTION EXPLAIN FILTER LEADING NO OF ONLY OVER TIES TO
+  TRAILING.
+// These can stand where an alias can, so they are names everywhere but there.
+%token_class name ID|QUOTED|LIMIT|OFFSET|WINDOW|ROWS|FRAME.
+%token_class plain_name ID|QUOTED.
+
+// In ((SELECT 1)) the outer parentheses belong to the subquery too.
+%nonassoc BARE_SUBQUERY.
+%nonassoc RP.
+%left SET_OPERATOR.
+%left OR.
+%left AND.
+%right NOT.
+%left CONCAT.
+%left PLUS MINUS.
+%left STAR DIVIDE.
+%right SIGN.
+%left AT_TIME_ZONE.
+%left DOT LB.
+
+// ---- The whole text ----
+
+text ::= root(R) ending. { tree->root = R; }
+ending ::= .
+ending ::= ending SEMICOLON.
+
+%type root {const Syntax *}
+root(R) ::= .               { R = tree_node(tree, SYNTAX_TRUE, NO_TOKEN, NULL, 0); }
+root(R) ::= expr(E).        { R = tree_condition(tree, E); }
+root(R) ::= WHERE expr(E).  { R = E; }
+root(R) ::= statement(Q).   { R = tree_statement(tree, Q); }
+
+statement(S) ::= query(S).
+statement(S) ::= INSERT INTO table_name any_query(Q).             { S = Q; }
+statement(S) ::= INSERT INTO table_name LP names RP any_query(Q). { S = Q; }
+statement(S) ::= CREATE skipped AS any_query(Q) with_data.        { S = Q; }
+statement(S) ::= UNLOAD subquery(Q) TO STRING with_options.       { S = Q; }
+statement(S) ::= EXPLAIN explain_options statement(Q).            { S = Q; }
+statement(S) ::= EXPLAIN statement(Q).                            { S = Q; }
+statement(S) ::= PREPARE name FROM statement(Q).                  { S = Q; }
+statement(S) ::= USING external_functions query(Q).               { S = Q; }
+
+any_query(Q) ::= query(Q).
+any_query(Q) ::= subquery(Q).
+with_data ::= .
+with_data ::= WITH DATA.
+with_data ::= WITH NO DATA.
+with_options ::= .
+with_options ::= WITH group.
+explain_options ::= ANALYZE.
+explain_options ::= LP ID skipped RP.
+explain_options ::= explain_options ANALYZE.
+explain_options ::= explain_options LP ID skipped RP.
+// EXTERNAL FUNCTION name(...) RETURNS type LAMBDA 'name'
+external_functions ::= type STRING.
+external_functions ::= external_functions COMMA type STRING.
+
+// Text that has no bearing on what is read. Only its subqueries are kept.
+skipped(L) ::= OTHER.                { L = NOTHING; }
+skipped(L) ::= group(G).             { L = tree_list(tree, G); }
+skipped(L) ::= skipped(L) OTHER.
+skipped(L) ::= skipped(L) group(G).  { L = tree_append(tree, L, G); }
+group(G) ::= LP RP.                  { G = NOTHING; }
+group(G) ::= LP skipped(L) RP.       { G = tree_nest(tree, L); }
+group(G) ::= subquery(G). [BARE_SUBQUERY]
+
+// ---- Queries ----
+
+subquery(S) ::= LP(F) query(Q) RP.    { S = tree_nest(tree, tree_widen(tree, Q, F)); }
+subquery(S) ::= LP(F) subquery(Q) RP. { S = tree_widen(tree, Q, F); }
+
+query(Q) ::= body(B) order(O) limit(L).         { Q = tree_query(tree, NOTHING, B, O, L); }
+query(Q) ::= subquery(B) order_by(O) limit(L).  { Q = tree_query(tree, NOTHING, B, O, L); }
+query(Q) ::= subquery(B) limits(L).             { Q = tree_query(tree, NOTHING, B, NOTHING, L); }
+query(Q) ::= with(W) term(B) order(O) limit(L). { Q = tree_query(tree, W, B, O, L); }
+
+with(W) ::= WITH cte(C).           { W = tree_list(tree, C); }
+with(W) ::= WITH RECURSIVE cte(C). { W = with_text(tree_list(tree, C), TEXT("recursive")); }
+with(W) ::= with(W) COMMA cte(C).  { W = tree_append(tree, W, C); }
+cte(C) ::= name(N) columns(L) AS subquery(Q). { C = tree_named(tree, PART_CTE, N, Q, L); }
+
+columns(L) ::= .                    { L = NOTHING; }
+columns(L) ::= LP names(N) RP.      { L = N; }
+names(L) ::= name(N).               { L = tree_list(tree, tree_column(tree, N)); }
+names(L) ::= names(L) COMMA name(N). { L = tree_append(tree, L, tree_column(tree, N)); }
+
+term(T) ::= body(T).
+term(T) ::= subquery(T).
+body(B) ::= term(B) SET_OPERATOR quantifier term(R). { B = tree_set(tree, B, R); }
+body(B) ::= VALUES exprs(L).     { B = with_number(L, PART_VALUES); }
+body(B) ::= TABLE table_name(N). { B = tree_table(tree, N, NOTHING); }
+body(B) ::= select items(I) from(F) where(W) groups(G) having(H) windows(N). {
+    B = tree_part(tree, PART_SELECT, ARGS(I, F, W, G, H, N));
+}
+select ::= SELECT.
+select ::= SELECT DISTINCT|ALL.
+quantifier ::= .
+quantifier ::= DISTINCT|ALL.
+
+items(L) ::= item(I).                { L = tree_list(tree, I); }
+items(L) ::= items(L) COMMA item(I). { L = tree_append(tree, L, I); }
+item(I) ::= expr(I).
+item(I) ::= expr(E) alias(N).        { I = tree_named(tree, PART_ALIAS, N, E, NOTHING); }
+item(I) ::= STAR.                    { I = tree_named(tree, PART_STAR, NO_TOKEN, NOTHING, NOTHING); }
+item(I) ::= value(V) DOT STAR.       { I = tree_named(tree, PART_STAR, NO_TOKEN, V, NOTHING); }
+item(I) ::= value(V) DOT STAR AS LP names(L) RP. { I = tree_named(tree, PART_STAR, NO_TOKEN, V, L); }
+
+%type alias {Span}
+alias(A) ::= plain_name(A).
+alias(A) ::= AS name(N). { A = N; }
+
+where(W) ::= .                { W = NOTHING; }
+where(W) ::= WHERE expr(E).   { W = E; }
+having(H) ::= .               { H = NOTHING; }
+having(H) ::= HAVING expr(E). { H = E; }
+
+groups(G) ::= .                                  { G = NOTHING; }
+groups(G) ::= GROUP BY groupings(L).              { G = L; }
+groups(G) ::= GROUP BY DISTINCT|ALL groupings(L). { G = L; }
+groupings(L) ::= grouping(G).                    { L = tree_list(tree, G); }
+groupings(L) ::= groupings(L) COMMA grouping(G). { L = tree_append(tree, L, G); }
+grouping(G) ::= grouping_set(G).
+grouping(G) ::= ROLLUP LP RP.                    { G = NOTHING; }
+grouping(G) ::= ROLLUP LP exprs(L) RP.           { G = with_number(L, PART_ROLLUP); }
+grouping(G) ::= GROUPING_SETS LP grouping_sets(L) RP. { G = with_number(L, PART_GROUPING_SETS); }
+grouping_sets(L) ::= grouping_set(G).                        { L = tree_list(tree, G); }
+grouping_sets(L) ::= grouping_sets(L) COMMA grouping_set(G). { L = tree_append(tree, L, G); }
+grouping_set(G) ::= expr(G).
+grouping_set(G) ::= LP RP. { G = NOTHING; }
+
+windows(W) ::= .                        { W = NOTHING; }
+windows(W) ::= WINDOW named_windows(L). { W = L; }
+named_windows(L) ::= named_window(W).                        { L = tree_list(tree, W); }
+named_windows(L) ::= named_windows(L) COMMA named_window(W). { L = tree_append(tree, L, W); }
+named_window(A) ::= name(N) AS window(W). { A = tree_named(tree, PART_ALIAS, N, W, NOTHING); }
+window(W) ::= LP window_clauses(C) RP.               { W = C; }
+window(W) ::= LP plain_name(N) window_clauses(C) RP. { W = with_text(C, NAME(N)); }
+window_clauses(W) ::= partition(P) order(O) frame(F). {
+    W = tree_part(tree, PART_WINDOW, ARGS(P, O, F));
+}
+partition(P) ::= .                      { P = NOTHING; }
+partition(P) ::= PARTITION_BY exprs(L). { P = L; }
+frame(F) ::= .                          { F = NOTHING; }
+frame(F) ::= ROWS|FRAME skipped(L).     { F = L; }
+
+order(O) ::= . { O = NOTHING; }
+order(O) ::= order_by(O).
+order_by(L) ::= ORDER BY expr(E) direction.          { L = tree_list(tree, E); }
+order_by(L) ::= order_by(L) COMMA expr(E) direction. { L = tree_append(tree, L, E); }
+direction ::= .
+direction ::= DIRECTION.
+direction ::= NULL_ORDER.
+direction ::= DIRECTION NULL_ORDER.
+
+limit(L) ::= . { L = NOTHING; }
+limit(L) ::= limits(L).
+limits(L) ::= offset(L).
+limits(L) ::= most(L).
+limits(L) ::= offset(L) most.
+limits(L) ::= most offset(O).          { L = O; }
+offset(L) ::= OFFSET row_count(C).      { L = C; }
+offset(L) ::= OFFSET row_count(C) ROWS. { L = C; }
+most(L) ::= LIMIT ALL.                  { L = NOTHING; }
+most(L) ::= LIMIT row_count(C).         { L = C; }
+most(L) ::= FETCH row_count(C) ROWS ties. { L = C; }
+most(L) ::= FETCH(F) ROWS ties.         { L = tree_leaf(tree, SYNTAX_NUMBER, F, TEXT("1")); }
+ties ::= ONLY.
+ties ::= WITH TIES.
+row_count(C) ::= NUMBER(N). { C = tree_leaf(tree, SYNTAX_NUMBER, N, SPELLING(N)); }
+row_count(C) ::= parameter(C).
+
+// ---- Relations ----
+
+from(F) ::= .                  { F = NOTHING; }
+from(F) ::= FROM relations(R). { F = R; }
+relations(R) ::= relation(R).
+relations(J) ::= relations(L) COMMA relation(R). {
+    J = tree_nest(tree, tree_part(tree, PART_INNER_JOIN, ARGS(L, R, NOTHING)));
+}
+
+relation(R) ::= sampled(R).
+relation(R) ::= join(J). { R = tree_nest(tree, J); }
+join(J) ::= relation(L) CROSS JOIN sampled(R). {
+    J = tree_part(tree, PART_INNER_JOIN, ARGS(L, R, NOTHING));
+}
+join(J) ::= relation(L) join_type(T) relation(R) criteria(C). { J = tree_part(tree, T, ARGS(L, R, C)); }
+join(J) ::= relation(L) NATURAL join_type(T) sampled(R). {
+    J = tree_part(tree, T, ARGS(L, R, with_number(NOTHING, PART_NATURAL)));
+}
+criteria(C) ::= ON expr(E).           { C = E; }
+criteria(C) ::= USING LP names(L) RP. { C = with_number(L, PART_USING); }
+
+%type join_type {Part}
+join_type(T) ::= JOIN.             { T = PART_INNER_JOIN; }
+join_type(T) ::= INNER JOIN.       { T = PART_INNER_JOIN; }
+join_type(T) ::= LEFT outer JOIN.  { T = PART_LEFT_JOIN; }
+join_type(T) ::= RIGHT outer JOIN. { T = PART_RIGHT_JOIN; }
+join_type(T) ::= FULL outer JOIN.  { T = PART_FULL_JOIN; }
+outer ::= .
+outer ::= OUTER.
+
+sampled(S) ::= aliased(S).
+sampled(S) ::= aliased(R) TABLESAMPLE LP expr(E) RP. { S = tree_part(tree, PART_SAMPLE, ARGS(R, E)); }
+sampled(S) ::= matches(S).
+sampled(S) ::= matches(R) alias(N) columns(L). { S = tree_named(tree, PART_ALIAS, N, R, L); }
+matches(M) ::= aliased(R) MATCH_RECOGNIZE group(G). { M = tree_part(tree, PART_OPAQUE, ARGS(R, G)); }
+aliased(A) ::= source(A).
+aliased(A) ::= source(R) alias(N) columns(L). { A = tree_named(tree, PART_ALIAS, N, R, L); }
+
+source(S) ::= table_name(N).                         { S = tree_table(tree, N, NOTHING); }
+source(S) ::= table_name(N) FOR ID AS OF value(V).   { S = tree_table(tree, N, V); }
+source(S) ::= subquery(S). [BARE_SUBQUERY]
+source(S) ::= LP relation(R) RP.   { S = R && is_part(R, PART_ALIAS) ? tree_nest(tree, R) : R; }
+source(S) ::= LATERAL subquery(Q). { S = tree_part(tree, PART_LATERAL, ARGS(Q)); }
+source(S) ::= TABLE LP value(C) RP. { S = tree_part(tree, PART_OPAQUE, ARGS(C)); }
+source(S) ::= UNNEST LP exprs(L) RP. { S = with_number(L, PART_UNNEST); }
+source(S) ::= UNNEST LP exprs(L) RP WITH_ORDINALITY. { S = with_number(L, PART_UNNEST); }
+
+table_name(T) ::= name(N).                   { T = tree_column(tree, N); }
+table_name(T) ::= table_name(T) DOT name(N). { T = tree_field(tree, T, N); }
+
+// ---- Conditions ----
+
+exprs(L) ::= expr(E).                { L = tree_list(tree, E); }
+exprs(L) ::= exprs(L) COMMA expr(E). { L = tree_append(tree, L, E); }
+
+expr(E) ::= value(E).
+expr(E) ::= expr(E) OR expr(R).  { E = tree_chain(tree, SYNTAX_OR, E, R); }
+expr(E) ::= expr(E) AND expr(R). { E = tree_chain(tree, SYNTAX_AND, E, R); }
+expr(E) ::= NOT(F) expr(A).      { E = tree_node(tree, SYNTAX_NOT, F, ARGS(A)); }
+expr(E) ::= value(L) comparison(C) value(R). {
+    E = with_number(tree_infix(tree, SYNTAX_COMPARE, ARGS(L, R)), C);
+}
+expr(E) ::= value(L) comparison ALL|ANY subquery(Q). {
+    E = tree_unknown(tree, "a subquery", span_of(L), ARGS(L, Q));
+}
+expr(E) ::= value(V) IS not(N) NULL. {
+    E = tree_negate(tree, N, tree_infix(tree, SYNTAX_IS_NULL, ARGS(V)));
+}
+expr(E) ::= value(L) IS not(N) DISTINCT FROM value(R). {
+    E = tree_negate(tree, N, with_number(tree_infix(tree, SYNTAX_COMPARE, ARGS(L, R)), COMPARE_DISTINCT));
+}
+expr(E) ::= value(V) not(N) BETWEEN value(L) AND value(H). {
+    E = tree_negate(tree, N, tree_infix(tree, SYNTAX_BETWEEN, ARGS(V, L, H)));
+}
+expr(E) ::= value(V) not(N) LIKE value(P). {
+    E = tree_negate(tree, N, tree_infix(tree, SYNTAX_LIKE, ARGS(V, P)));
+}
+expr(E) ::= value(V) not(N) LIKE value(P) ESCAPE value(C). {
+    E = tree_negate(tree, N, tree_infix(tree, SYNTAX_LIKE, ARGS(V, P, C)));
+}
+expr(E) ::= value(V) not(N) IN LP exprs(L) RP. { E = tree_negate(tree, N, tree_in(tree, V, L)); }
+expr(E) ::= value(V) not IN subquery(Q). {
+    E = tree_unknown(tree, "a subquery", span_of(V), ARGS(V, Q));
+}
+
+%type not {bool}
+not(N) ::= .    { N = false; }
+not(N) ::= NOT. { N = true; }
+
+%type comparison {Comparison}
+comparison(C) ::= EQ. { C = COMPARE_EQUAL; }
+comparison(C) ::= NE. { C = COMPARE_NOT_EQUAL; }
+comparison(C) ::= LT. { C = COMPARE_LESS; }
+comparison(C) ::= LE. { C = COMPARE_LESS_EQUAL; }
+comparison(C) ::= GT. { C = COMPARE_GREATER; }
+comparison(C) ::= GE. { C = COMPARE_GREATER_EQUAL; }
+
+// ---- Values ----
+
+value(V) ::= name(N).   { V = tree_column(tree, N); }
+value(V) ::= STRING(S). { V = tree_string(tree, S); }
+value(V) ::= NUMBER(N). { V = tree_leaf(tree, SYNTAX_NUMBER, N, SPELLING(N)); }
+value(V) ::= NULL(T).   { V = tree_node(tree, SYNTAX_NULL, T, NULL, 0); }
+value(V) ::= TRUE(T).   { V = tree_node(tree, SYNTAX_TRUE, T, NULL, 0); }
+value(V) ::= FALSE(T).  { V = tree_node(tree, SYNTAX_FALSE, T, NULL, 0); }
+value(V) ::= BINARY(T). { V = tree_unknown(tree, "a binary string", T, NULL, 0); }
+value(V) ::= UNICODE(S). {
+    V = tree_leaf(tree, SYNTAX_STRING, S, unquote_unicode(&tree->reader, S, TEXT("\\")));
+}
+value(V) ::= UNICODE(S) UESCAPE STRING(E). {
+    Text escape = unquote_string(&tree->reader, E);
+    V = tree_leaf(tree, SYNTAX_STRING, S, unquote_unicode(&tree->reader, S, escape));
+}
+value(V) ::= name(T) STRING(S). {
+    V = with_text(tree_node(tree, SYNTAX_TYPED_LITERAL, T, ARGS(tree_string(tree, S))), NAME(T));
+}
+value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U).          { V = tree_interval(tree, F, G, S, U, NO_TOKEN); }
+value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U) TO ID(L). { V = tree_interval(tree, F, G, S, U, L); }
+value(V) ::= parameter(V).
+parameter(P) ::= PARAMETER(T). {
+    P = with_number(tree_node(tree, SYNTAX_PARAMETER, T, NULL, 0), tree->parameter_count++);
+}
+%type sign {Span}
+sign(S) ::= . { S = NO_TOKEN; }
+sign(S) ::= PLUS|MINUS(S).
+
+value(V) ::= value(L) CONCAT(O) value(R).      { V = tree_operator(tree, O, L, R); }
+value(V) ::= value(L) PLUS|MINUS(O) value(R).  { V = tree_operator(tree, O, L, R); }
+value(V) ::= value(L) STAR|DIVIDE(O) value(R). { V = tree_operator(tree, O, L, R); }
+value(V) ::= PLUS|MINUS(O) value(A). [SIGN]    { V = tree_sign(tree, O, A); }
+value(V) ::= value(T) AT_TIME_ZONE value(Z). {
+    V = tree_call(tree, TEXT("at_timezone"), span_of(T), ARGS(T, Z));
+}
+value(V) ::= value(B) DOT name(N).    { V = tree_field(tree, B, N); }
+value(V) ::= value(A) LB value(I) RB. { V = tree_call(tree, TEXT("[]"), span_of(A), ARGS(A, I)); }
+
+value(V) ::= LP(F) expr(E) RP. { V = tree_widen(tree, E, F); }
+value(V) ::= LP(F) exprs(L) COMMA expr(E) RP. {
+    V = tree_finish(tree, tree_append(tree, L, E), SYNTAX_ROW, F);
+}
+value(V) ::= ROW(F) LP exprs(L) RP.   { V = tree_finish(tree, L, SYNTAX_ROW, F); }
+value(V) ::= ARRAY(F) LB exprs(L) RB. { V = tree_finish(tree, L, SYNTAX_ARRAY, F); }
+value(V) ::= ARRAY(F) LB RB.          { V = tree_node(tree, SYNTAX_ARRAY, F, NULL, 0); }
+value(V) ::= subquery(Q). [BARE_SUBQUERY] { V = tree_unknown(tree, "a subquery", span_of(Q), ARGS(Q)); }
+value(V) ::= EXISTS(F) subquery(Q).       { V = tree_unknown(tree, "a subquery", F, ARGS(Q)); }
+
+value(V) ::= CASE(F) case_operand(O) branches(B) otherwise(E) END. { V = tree_case(tree, F, O, B, E); }
+case_operand(O) ::= . { O = NOTHING; }
+case_operand(O) ::= expr(O).
+branches(L) ::= WHEN expr(C) THEN expr(R). { L = tree_append(tree, tree_list(tree, C), R); }
+branches(L) ::= branches(L) WHEN expr(C) THEN expr(R). {
+    L = tree_append(tree, tree_append(tree, L, C), R);
+}
+otherwise(O) ::= .             { O = NOTHING; }
+otherwise(O) ::= ELSE expr(E). { O = E; }
+
+value(V) ::= CAST(F) LP expr(E) AS type(T) RP. {
+    V = with_text(tree_node(tree, SYNTAX_CAST, F, ARGS(E)), SPELLING(T));
+}
+value(V) ::= TRY_CAST(F) LP expr(E) AS type(T) RP. {
+    V = with_text(tree_node(tree, SYNTAX_TRY_CAST, F, ARGS(E)), SPELLING(T));
+}
+
+// Words and bracketed lists, as in timestamp(3) with time zone, or row(a int, b array<int>).
+%type type {Span}
+type(T) ::= name(T).
+type(T) ::= ROW(T).
+type(T) ::= type(T) name.                 { T = SINCE(T); }
+type(T) ::= type(T) ROW|WITH.             { T = SINCE(T); }
+type(T) ::= type(T) LP RP.                { T = SINCE(T); }
+type(T) ::= type(T) LP type_arguments RP. { T = SINCE(T); }
+type(T) ::= type(T) LT type_arguments GT. { T = SINCE(T); }
+type_arguments ::= type_argument.
+type_arguments ::= type_arguments COMMA type_argument.
+type_argument ::= type.
+type_argument ::= NUMBER.
+
+// ---- Calls ----
+
+value(V) ::= call(V).
+call(C) ::= name(N) LP RP. { C = tree_call(tree, NAME(N), N, NULL, 0); }
+call(C) ::= name(N) LP arguments(L) RP. { C = CALL(N, L); }
+call(C) ::= name(N) LP aggregated(L) RP. { C = tree_unknown(tree, "an aggregate", N, ARGS(L)); }
+call(C) ::= SPECIAL_FUNCTION(N) group(G). {
+    C = tree_unknown(tree, "a function with a syntax of its own", N, ARGS(G));
+}
+call(C) ::= call(A) FILTER LP WHERE expr(E) RP. {
+    C = tree_unknown(tree, "an aggregate", span_of(A), ARGS(A, E));
+}
+call(C) ::= call(A) WITHIN_GROUP LP order_by(O) RP. {
+    C = tree_unknown(tree, "an aggregate", span_of(A), ARGS(A, O));
+}
+call(C) ::= call(C) NULL_TREATMENT.
+call(C) ::= call(A) OVER over(W). { C = tree_unknown(tree, "a window function", span_of(A), ARGS(A, W)); }
+over(W) ::= window(W).
+over(W) ::= name(N). {
+    W = with_text(tree_part(tree, PART_WINDOW, ARGS(NOTHING, NOTHING, NOTHING)), NAME(N));
+}
+
+aggregated(L) ::= STAR.                              { L = NOTHING; }
+aggregated(L) ::= arguments(L) order_by(O).          { L = tree_append(tree, L, O); }
+aggregated(L) ::= DISTINCT|ALL arguments(A) order(O). { L = tree_append(tree, A, O); }
+
+arguments(L) ::= argument(A).                    { L = tree_list(tree, A); }
+arguments(L) ::= arguments(L) COMMA argument(A). { L = tree_append(tree, L, A); }
+argument(A) ::= expr(A).
+argument(A) ::= value(P) ARROW expr(E).  { A = tree_unknown(tree, "a lambda", span_of(P), ARGS(E)); }
+argument(A) ::= LP(F) RP ARROW expr(E).  { A = tree_unknown(tree, "a lambda", F, ARGS(E)); }
+argument(A) ::= table_argument(A).
+argument(A) ::= name(N) NAMED_ARGUMENT argument(E). {
+    A = tree_unknown(tree, "a named argument", N, ARGS(E));
+}
+table_argument(A) ::= TABLE(F) LP table_name(N) RP. {
+    A = tree_unknown(tree, "a table", F, ARGS(tree_table(tree, N, NOTHING)));
+}
+table_argument(A) ::= TABLE(F) subquery(Q). { A = tree_unknown(tree, "a table", F, ARGS(Q)); }
+
+value(V) ::= value(S) DOT name LP RP. {
+    V = tree_unknown(tree, "a function of a schema", span_of(S), NULL, 0);
+}
+value(V) ::= value(S) DOT name LP arguments(L) RP. {
+    V = tree_unknown(tree, "a function of a schema", span_of(S), ARGS(L));
+}
+
+value(V) ::= CURRENT(N).                 { V = tree_call(tree, NAME(N), N, NULL, 0); }
+value(V) ::= CURRENT(N) LP value(P) RP.  { V = tree_call(tree, NAME(N), N, ARGS(P)); }
+value(V) ::= EXTRACT(F) LP name(N) FROM value(A) RP. { V = tree_extract(tree, F, N, A); }
+value(V) ::= POSITION(F) LP value(N) IN value(H) RP. { V = tree_call(tree, TEXT("strpos"), F, ARGS(H, N)); }
+value(V) ::= NORMALIZE(F) LP value(S) RP. { V = tree_call(tree, NAME(F), F, ARGS(S)); }
+value(V) ::= NORMALIZE(F) LP value(S) COMMA ID RP. { V = tree_unknown(tree, "a normal form", F, ARGS(S)); }
+value(V) ::= SUBSTRING(F) LP exprs(L) RP. { V = CALL(F, L); }
+value(V) ::= SUBSTRING(F) LP value(S) FROM value(B) RP. { V = tree_call(tree, NAME(F), F, ARGS(S, B)); }
+value(V) ::= SUBSTRING(F) LP value(S) FROM value(B) FOR value(L) RP. {
+    V = tree_call(tree, NAME(F), F, ARGS(S, B, L));
+}
+value(V) ::= TRIM(F) LP exprs(L) RP. { V = CALL(F, L); }
+value(V) ::= TRIM(F) LP value(C) FROM value(S) RP. { V = tree_call(tree, NAME(F), F, ARGS(S, C)); }
+value(V) ::= TRIM(F) LP trim_side(N) FROM value(S) RP. { V = tree_call(tree, text_of(N), F, ARGS(S)); }
+value(V) ::= TRIM(F) LP trim_side(N) value(C) FROM value(S) RP. {
+    V = tree_call(tree, text_of(N), F, ARGS(S, C));
+}
+%type trim_side {const char *}
+trim_side(N) ::= BOTH.     { N = "trim"; }
+trim_side(N) ::= LEADING.  { N = "ltrim"; }
+trim_side(N) ::= TRAILING. { N = "rtrim"; }
+
+%code {
+#include "grammar/driver.h"
+
+static const Expectation EXPECTATIONS[] = {
+    {"an expression", SQL_CASE, 0},
+    {"an operator", SQL_CONCAT, 0},
+    {"AND", SQL_AND, 0},
+    {"OR", SQL_OR, 0},
+    {"a name", SQL_ID, SQL_CASE},
+    {"a string", SQL_STRING, SQL_LP},
+    {"a number", SQL_NUMBER, SQL_CASE},
+    {"SELECT", SQL_SELECT, SQL_CASE},
+    {"NULL", SQL_NULL, SQL_CASE},
+    {"DISTINCT FROM", SQL_DISTINCT, SQL_ID},
+    {"BETWEEN", SQL_BETWEEN, SQL_CONCAT},
+    {"IN", SQL_IN, SQL_CONCAT},
+    {"LIKE", SQL_LIKE, SQL_CONCAT},
+    {"'('", SQL_LP, SQL_MINUS},
+    {"','", SQL_COMMA, 0},
+    {"')'", SQL_RP, SQL_CASE},
+    {"']'", SQL_RB, SQL_CASE},
+    {"WHEN", SQL_WHEN, 0},
+    {"THEN", SQL_THEN, 0},
+    {"ELSE", SQL_ELSE, 0},
+    {"END", SQL_END, 0},
+    {"AS", SQL_AS, SQL_SET_OPERATOR},
+    {"BY", SQL_BY, SQL_ID},
+    {"INTO", SQL_INTO, 0},
+    {"TO", SQL_TO, SQL_ID},
+    {"FROM", SQL_FROM, SQL_CASE},
+    {"ON", SQL_ON, 0},
+    {"JOIN", SQL_JOIN, 0},
+    {"WHERE", SQL_WHERE, SQL_CASE},
+    {"the end of the text", TOKEN_END, SQL_CASE},
+};
+
+bool parse_filter(Task *task, ParsedFilter *filter) {
+    static const Language SQL = {lex_sql, EXPECTATIONS, COUNT_OF(EXPECTATIONS), SQL_ID};
+    Tree tree = {.reader = {.task = task, .text = task->source.data}};
+    if (!run_parser(&tree, &SQL))
+        return false;
+    *filter = (ParsedFilter){tree.root, tree.parameter_count};
+    return true;
+}
+}

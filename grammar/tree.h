@@ -1,0 +1,109 @@
+/* What the actions of the query grammar call to build a syntax tree. A node ends where the rule
+ * being reduced does. Each call accepts NULL for a node that could not be made, and passes it on.
+ */
+#pragma once
+
+#include "grammar/query.h"
+#include "grammar/reader.h"
+
+/* A table's name where it is used, or a CTE's with the stretch of text that can see it. */
+typedef struct {
+    Syntax *node;
+    Text name;
+    uint32_t start, end;
+} Mention;
+
+typedef struct {
+    Reader reader;
+    const Syntax *root;
+    uint32_t parameter_count;
+    LIST(Mention) mentions;
+} Tree;
+
+/* The last two arguments of most calls here. */
+#define ARGS(...) (const Syntax *[]){__VA_ARGS__}, COUNT_OF(((const Syntax *[]){__VA_ARGS__}))
+
+static inline Span span_of(const Syntax *node) {
+    return node ? node->span : (Span){0};
+}
+
+static inline Syntax *tree_node(Tree *tree, SyntaxKind kind, Span first, const Syntax *const *args,
+                                size_t count) {
+    return syntax_create(tree->reader.task, kind, reader_since(&tree->reader, first), args, count);
+}
+
+static inline Syntax *with_text(Syntax *node, Text text) {
+    if (node)
+        node->text = text;
+    return node;
+}
+
+static inline Syntax *with_number(Syntax *node, uint32_t number) {
+    if (node)
+        node->number = number;
+    return node;
+}
+
+static inline Syntax *tree_leaf(Tree *tree, SyntaxKind kind, Span first, Text text) {
+    return with_text(tree_node(tree, kind, first, NULL, 0), text);
+}
+
+/* A node that starts where its first argument does. */
+static inline Syntax *tree_infix(Tree *tree, SyntaxKind kind, const Syntax *const *args,
+                                 size_t count) {
+    return tree_node(tree, kind, span_of(args[0]), args, count);
+}
+
+static inline Syntax *tree_column(Tree *tree, Span name) {
+    return tree_leaf(tree, SYNTAX_COLUMN, name, unquote_name(&tree->reader, name));
+}
+
+static inline Syntax *tree_string(Tree *tree, Span string) {
+    return tree_leaf(tree, SYNTAX_STRING, string, unquote_string(&tree->reader, string));
+}
+
+/* ---- Lists, which grow in place and then become a node of any kind ---- */
+
+Syntax *tree_nothing(Tree *tree);
+Syntax *tree_list(Tree *tree, const Syntax *first);
+Syntax *tree_append(Tree *tree, Syntax *list, const Syntax *item);
+Syntax *tree_finish(Tree *tree, Syntax *list, SyntaxKind kind, Span first);
+/* AND or OR. A chain of them is one node. */
+Syntax *tree_chain(Tree *tree, SyntaxKind kind, Syntax *left, const Syntax *right);
+
+/* ---- Expressions ---- */
+
+/* Makes the node start at `first`, and end with the rule. */
+Syntax *tree_widen(Tree *tree, Syntax *node, Span first);
+Syntax *tree_negate(Tree *tree, bool negated, Syntax *condition);
+Syntax *tree_in(Tree *tree, const Syntax *value, Syntax *items);
+Syntax *tree_call(Tree *tree, Text name, Span first, const Syntax *const *args, size_t count);
+Syntax *tree_operator(Tree *tree, Span symbol, const Syntax *left, const Syntax *right);
+Syntax *tree_sign(Tree *tree, Span sign, Syntax *operand);
+/* `what` completes "the condition has ...". */
+Syntax *tree_unknown(Tree *tree, const char *what, Span first, const Syntax *const *args,
+                     size_t count);
+Syntax *tree_field(Tree *tree, const Syntax *base, Span name);
+/* `sign` and `last_unit` may be empty. */
+Syntax *tree_interval(Tree *tree, Span first, Span sign, Span string, Span unit, Span last_unit);
+Syntax *tree_extract(Tree *tree, Span first, Span field, const Syntax *operand);
+/* `branches` is a list of WHEN and THEN expressions. The other two may be absent. */
+Syntax *tree_case(Tree *tree, Span first, const Syntax *operand, Syntax *branches,
+                  const Syntax *otherwise);
+
+/* ---- Statements ---- */
+
+Syntax *tree_part(Tree *tree, Part part, const Syntax *const *args, size_t count);
+/* `name` may be empty. */
+Syntax *tree_named(Tree *tree, Part part, Span name, const Syntax *subject, const Syntax *columns);
+/* Counts a part as a level of nesting. */
+Syntax *tree_nest(Tree *tree, Syntax *part);
+Syntax *tree_set(Tree *tree, Syntax *left, const Syntax *right);
+Syntax *tree_table(Tree *tree, const Syntax *name, const Syntax *version);
+/* `with` is a list of CTEs, whose `text` is "recursive" if they can see themselves. */
+Syntax *tree_query(Tree *tree, const Syntax *with, const Syntax *body, const Syntax *order,
+                   const Syntax *limit);
+/* Links each table's name to the CTE that it means, if any, and makes the root. */
+Syntax *tree_statement(Tree *tree, const Syntax *query);
+/* A condition that is only a subquery is a statement in parentheses. */
+const Syntax *tree_condition(Tree *tree, const Syntax *condition);

@@ -1,0 +1,124 @@
+/* The text that a name or a string stands for. On failure the task has failed, and it is empty. */
+#include "grammar/reader.h"
+
+static Text inside_quotes(Text token) {
+    return (Text){token.data + 1, token.length - 2};
+}
+
+static Text undouble(Arena *arena, Text text, char quote) {
+    if (!memchr(text.data, quote, text.length))
+        return text;
+    Buffer plain = {.arena = arena};
+    for (size_t i = 0; i < text.length; i += 1 + (text.data[i] == quote))
+        buffer_put_char(&plain, text.data[i]);
+    return buffer_text(&plain);
+}
+
+Text unquote_string(Reader *reader, Span token) {
+    return undouble(reader->task->arena, inside_quotes(reader_text(reader, token)), '\'');
+}
+
+Text unquote_name(Reader *reader, Span token) {
+    Arena *arena = reader->task->arena;
+    Text name = reader_text(reader, token);
+    char first = name.data[0];
+    if (first == '"' || first == '`' || first == '\'')
+        name = undouble(arena, inside_quotes(name), first);
+    for (size_t i = 0; i < name.length; i++)
+        if (name.data[i] != to_lower(name.data[i])) {
+            Text lower = text_lower(arena, name);
+            return lower.data ? lower : TEXT("");
+        }
+    return name;
+}
+
+/* The number that the first `count` characters spell, or -1. */
+static int32_t read_digits(Text text, size_t count, int base) {
+    int32_t number = 0;
+    for (size_t i = 0; i < count; i++) {
+        char c = to_lower(i < text.length ? text.data[i] : ' ');
+        int digit = is_digit(c) ? c - '0' : is_letter(c) ? c - 'a' + 10 : base;
+        if (digit >= base)
+            return -1;
+        number = number * base + digit;
+    }
+    return number;
+}
+
+/* False if it is no character. */
+static bool put_code_point(Buffer *buffer, int32_t code) {
+    if (code < 0 || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return false;
+    int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    buffer_put_char(buffer, (char)("\x00\xc0\xe0\xf0"[trailing] | code >> 6 * trailing));
+    while (trailing--)
+        buffer_put_char(buffer, (char)(0x80 | (code >> 6 * trailing & 0x3f)));
+    return true;
+}
+
+Text unquote_unicode(Reader *reader, Span token, Text escape) {
+    Text rest = unquote_string(reader, (Span){token.offset + 2, token.length - 2});
+    Buffer plain = {.arena = reader->task->arena};
+    bool valid = escape.length == 1;
+    for (size_t used; valid && rest.length; rest = text_from(rest, used)) {
+        bool escaped = text_starts_with(rest, escape);
+        if (!escaped || text_starts_with(text_from(rest, 1), escape)) {
+            buffer_put_char(&plain, rest.data[0]);
+            used = 1 + escaped;
+            continue;
+        }
+        bool wide = text_starts_with(text_from(rest, 1), TEXT("+"));
+        valid = put_code_point(&plain, read_digits(text_from(rest, 1 + wide), wide ? 6 : 4, 16));
+        used = !valid ? 0 : wide ? 8 : 5;
+    }
+    if (!valid)
+        task_fail(
+            reader->task, PFX_SYNTAX, token,
+            "a Unicode escape is \\XXXX or \\+XXXXXX, with a character's code in hexadecimal");
+    return buffer_text(&plain);
+}
+
+/* Reads uXXXX, or two that make a surrogate pair. Returns the bytes used, or 0. */
+static size_t put_utf16_escape(Buffer *buffer, Text text) {
+    int32_t code = text.data[0] == 'u' ? read_digits(text_from(text, 1), 4, 16) : -1;
+    if (code >> 10 == 0xd800 >> 10 && text_starts_with(text_from(text, 5), TEXT("\\u"))) {
+        int32_t low = read_digits(text_from(text, 7), 4, 16);
+        if (low >> 10 == 0xdc00 >> 10 &&
+            put_code_point(buffer, 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff))))
+            return 11;
+    }
+    return put_code_point(buffer, code) ? 5 : 0;
+}
+
+/* `text` follows a backslash. Returns the bytes used. */
+static size_t put_hive_escape(Buffer *buffer, Text text) {
+    static const char letters[] = "0bnrtZ", meanings[] = "\0\b\n\r\t\x1a";
+    size_t used = put_utf16_escape(buffer, text);
+    if (used)
+        return used;
+    int32_t octal = read_digits(text, 3, 8);
+    if (octal < 0x80 && put_code_point(buffer, octal))
+        return 3;
+    char c = text.data[0];
+    const char *letter = strchr(letters, c);
+    if (c == '%' || c == '_') /* Hive leaves these for LIKE */
+        buffer_put_char(buffer, '\\');
+    buffer_put_char(buffer, (char)(letter ? meanings[letter - letters] : c));
+    return 1;
+}
+
+Text unquote_ddl(Reader *reader, Span token) {
+    char quote = reader->text[token.offset];
+    Text text = inside_quotes(reader_text(reader, token));
+    Buffer plain = {.arena = reader->task->arena};
+    buffer_reserve(&plain, text.length);
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] == '\\') {
+            i += put_hive_escape(&plain, text_from(text, i + 1));
+        } else {
+            buffer_put_char(&plain, text.data[i]);
+            i += text.data[i] == quote;
+        }
+    }
+    return buffer_text(&plain);
+}
