@@ -1,8 +1,8 @@
 /* Table definitions in JSON. Every form holds Glue's table structure somewhere. */
 #pragma once
 
+#include "base/json_tree.h"
 #include "catalog/definitions.h"
-#include "catalog/json/tree.h"
 
 /* A table structure, and what the document around it adds. Any but `table` may be NULL. */
 typedef struct {

@@ -2,7 +2,7 @@
  * settles them. */
 #pragma once
 
-#include "catalog/json/tree.h"
+#include "base/json_tree.h"
 
 /* Start one with `task` and `template`. */
 typedef struct {

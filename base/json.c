@@ -1,6 +1,6 @@
 /* YAJL uses what it allocates without looking. So it allocates from an arena, and a failure jumps
  * out of it; nothing of YAJL's is touched again, and the arena frees it all. */
-#include "catalog/json.h"
+#include "base/json.h"
 
 #include <setjmp.h>
 

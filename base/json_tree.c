@@ -1,7 +1,7 @@
 /* Builds the tree from YAJL's events. */
-#include "catalog/json/tree.h"
+#include "base/json_tree.h"
 
-#include "catalog/json.h"
+#include "base/json.h"
 
 typedef struct {
     Task *task;
