@@ -1,0 +1,61 @@
+/* The partitions that an update adds, each once however many records name it. */
+#pragma once
+
+#include "catalog/index/index.h"
+
+/* Finds items of an array by their hash. */
+typedef struct {
+    uint64_t *slots; /* the hash's upper half, and one more than the item's number */
+    size_t capacity;
+} Lookup;
+
+/* A level's distinct entries, in the order in which they came. */
+typedef struct {
+    DictionaryEntry *entries;
+    size_t count, capacity;
+    Lookup lookup;
+    uint32_t latest; /* neighbouring records tend to agree */
+} Spellings;
+
+/* Of several within an update, the greatest wins. */
+typedef enum { SIZE_KEPT, SIZE_SUMMED, SIZE_UNKNOWN } Sizing;
+
+enum { MOST_REMOVALS = (1 << 28) - 1 };
+
+typedef struct {
+    uint64_t bytes;
+    uint32_t objects;
+    uint32_t removals_before : 28; /* that many removals came first, and so spare it */
+    uint32_t sizing : 2;
+    uint32_t adds : 1; /* otherwise it only concerns a partition that is stored */
+    uint32_t stored : 1;
+    uint32_t numbers[]; /* by level: among the spellings, until a merge makes them ordinals */
+} Change;
+
+typedef struct {
+    const pfx_table *table;
+    Spellings *levels;
+    char *records;
+    size_t count, capacity, stride;
+    Lookup lookup;
+    LIST(uint32_t) first_at; /* by the number of a location: the first change that has it */
+} Changes;
+
+/* Texts and small things go to the task's arena. */
+bool changes_start(Task *task, Changes *changes, const pfx_table *table);
+void changes_free(Changes *changes);
+
+static inline Change *change_at(const Changes *changes, size_t i) {
+    return (Change *)(changes->records + i * changes->stride);
+}
+
+/* The change with these entries, by level, which is zeroed if it is new. It is valid until the next
+ * call. NULL on failure. */
+Change *changes_intern(Task *task, Changes *changes, const DictionaryEntry *entries);
+/* As index_custom_holder, and gives the entries of one partition there. */
+size_t changes_custom_holder(const Changes *changes, Text path, DictionaryEntry *entries);
+/* Frees what only changes_intern needs. */
+void changes_close(Changes *changes);
+
+/* A copy in the arena. Text without `data` stays so. */
+DictionaryEntry entry_copy(Arena *arena, Type type, DictionaryEntry entry);

@@ -1,0 +1,155 @@
+/* Works out a partition's values and their spellings from its name or from a path. */
+#include "catalog/index/update.h"
+#include "catalog/path.h"
+
+enum { LONGEST_TEXT = 4096 };
+
+static const char wrong_type[] = "a value does not fit its key's type";
+
+/* A location ends up as a line of output, and a value in JSON and in SQL. */
+static const char *refuse_text(Text text, bool is_path) {
+    if (text.length > LONGEST_TEXT)
+        return "a value or location is longer than 4,096 bytes";
+    if (text_valid_length(text) < text.length)
+        return "a value or location is not UTF-8";
+    return is_path && text_has_control(text) ? "the location has a control character" : NULL;
+}
+
+static const char *refuse_entry(Type type, const DictionaryEntry *entry) {
+    const char *refusal = refuse_text(entry->path, true);
+    bool has_text = type_is_text(type) && entry->value.state == VALUE_KNOWN;
+    if (refusal || !has_text || entry->value.text.data == entry->path.data)
+        return refusal;
+    return refuse_text(entry->value.text, false);
+}
+
+static DictionaryEntry location_entry(Text location) {
+    return (DictionaryEntry){TEXT_VALUE(location), location};
+}
+
+const char *entries_of_path(pfx_update *update, Text path, DictionaryEntry *entries,
+                            size_t *location_length) {
+    const pfx_table *table = update->table;
+    PathReading reading;
+    path_read(&(PathReader){.table = table, .spaces = update->spaces}, path, &update->scratch,
+              &reading);
+    *location_length = 0;
+    if (reading.fit == PATH_ABOVE)
+        return "it lies above the partitions";
+    if (reading.fit == PATH_OUTSIDE_LAYOUT || !reading.location_length)
+        return "it is outside the table's layout";
+    if (reading.typed != reading.spelled)
+        return wrong_type;
+    for (unsigned level = 0; level < table->key_count; level++) {
+        entries[level] = (DictionaryEntry){reading.values[level], reading.texts[level]};
+        const char *refusal = refuse_entry(table->keys[level].type, &entries[level]);
+        if (refusal)
+            return refusal;
+    }
+    entries[table->key_count] = location_entry(TEXT(""));
+    *location_length = reading.location_length;
+    return NULL;
+}
+
+void naming_start(Naming *naming, const pfx_table *table) {
+    memset(naming->values, 0, table->key_count * sizeof *naming->values);
+    naming->location = (Text){0};
+    naming->size = NULL;
+}
+
+bool naming_set(Naming *naming, const pfx_table *table, Text key, Text value) {
+    for (unsigned level = 0; level < table->key_count; level++) {
+        if (!text_equal_nocase(table->keys[level].name, key) || naming->values[level].data)
+            continue;
+        naming->values[level] = value;
+        return true;
+    }
+    return false;
+}
+
+const char *patterns_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries) {
+    const pfx_table *table = update->table;
+    for (unsigned level = 0; level <= table->key_count; level++) {
+        entries[level] = (DictionaryEntry){.value = UNKNOWN_VALUE};
+        if (level == table->key_count || !naming->values[level].data)
+            continue;
+        if (text_equal(naming->values[level], TEXT(HIVE_NULL)))
+            entries[level].value = NULL_VALUE;
+        else if (!value_parse(table->keys[level].type, naming->values[level],
+                              &entries[level].value))
+            return wrong_type;
+    }
+    return NULL;
+}
+
+/* A rule knows how its values are padded and formatted. */
+static bool spell_by_rule(const Space *space, DictionaryEntry *entry, Arena *scratch) {
+    if (!space || space->empty || !space->sorted || entry->value.state != VALUE_KNOWN)
+        return false;
+    char *room = arena_alloc(scratch, space->longest + 1);
+    uint64_t ordinal;
+    if (!room || !space_search(space, &entry->value, false, room, &ordinal))
+        return false;
+    Value found = space->methods->value(space, ordinal, room);
+    if (found.state != VALUE_KNOWN || value_compare(space->type, &found, &entry->value))
+        return false;
+    entry->path = (Text){room, space->methods->spell(space, ordinal, room)};
+    return true;
+}
+
+static void spell(pfx_update *update, unsigned level, Text named, DictionaryEntry *entry) {
+    if (spell_by_rule(update->spaces[level], entry, &update->scratch))
+        return;
+    Buffer escaped = {.arena = &update->scratch};
+    if (update->table->layout.hive)
+        hive_escape(&escaped, named);
+    entry->path = update->table->layout.hive ? buffer_text(&escaped) : named;
+}
+
+static bool have_same_values(const pfx_table *table, const DictionaryEntry *a,
+                             const DictionaryEntry *b) {
+    for (unsigned level = 0; level < table->key_count; level++) {
+        DictionaryEntry respelled = {a[level].value, b[level].path};
+        if (entry_compare(table->keys[level].type, &respelled, &b[level]))
+            return false;
+    }
+    return true;
+}
+
+/* A location that spells the partition's own values, however it does, follows the layout. */
+static const char *place(pfx_update *update, Text given, DictionaryEntry *entries) {
+    const pfx_table *table = update->table;
+    if (!given.length)
+        return "the location is empty";
+    Text location = location_as_folder(&update->scratch, given);
+    DictionaryEntry read[INDEX_MOST_LEVELS];
+    size_t length;
+    if (update->scratch.failed)
+        return "out of memory";
+    if (!entries_of_path(update, location, read, &length) && length == location.length &&
+        have_same_values(table, entries, read)) {
+        memcpy(entries, read, table->key_count * sizeof *entries);
+        return NULL;
+    }
+    entries[table->key_count] = location_entry(location);
+    return refuse_text(location, true);
+}
+
+const char *entries_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries) {
+    const pfx_table *table = update->table;
+    const char *refusal = patterns_of_naming(update, naming, entries);
+    for (unsigned level = 0; !refusal && level < table->key_count; level++) {
+        DictionaryEntry *entry = &entries[level];
+        Text named = naming->values[level];
+        if (!named.data)
+            return "it does not name every partition key";
+        if (type_is_text(table->keys[level].type) && entry->value.state == VALUE_KNOWN)
+            named = entry->value.text;
+        if (!named.length && !naming->location.data)
+            return "an empty value has no folder in the layout";
+        spell(update, level, named, entry);
+        refusal = refuse_entry(table->keys[level].type, entry);
+    }
+    entries[table->key_count] = location_entry(TEXT(""));
+    return refusal || !naming->location.data ? refusal : place(update, naming->location, entries);
+}

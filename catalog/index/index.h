@@ -1,0 +1,53 @@
+/* An open index: one row for each partition, sorted by its ordinals at every level.
+ * The rows that agree on the levels up to some level are one of that level's groups. */
+#pragma once
+
+#include "catalog/index/level.h"
+
+struct pfx_index {
+    Arena arena;
+    const pfx_table *table;
+    const char *path;
+    pfx_cancel cancel;
+    Image *image;
+    bool mapped; /* otherwise the bytes are the allocator's */
+    uint32_t rows;
+    Level *levels;    /* one for each key, and then `locations` */
+    Level *locations; /* its ordinal 0 is "", and has no postings */
+    Section bytes, objects;
+    pfx_index_info info;
+};
+
+typedef LIST(Range) Ranges;
+
+/* NULL on failure. With `optional`, a missing file also gives NULL, and is no failure. */
+pfx_index *index_open(Task *task, const pfx_table *table, const char *path, bool optional);
+/* Opens bytes from the table's allocator, which it frees, also on failure. */
+pfx_index *index_adopt(Task *task, const pfx_table *table, const char *path, uint8_t *bytes,
+                       size_t length);
+
+/* Whether nothing that was read so far is damaged. Otherwise it fails the task. */
+bool index_is_sound(Task *task, const pfx_index *index);
+/* Fails the task unless an index that was opened for one table also serves `table`. */
+bool index_fits(Task *task, const pfx_index *index, const pfx_table *table);
+
+/* Fails the task with what errno says about `action` on `path`. Returns false. */
+bool file_fail(Task *task, const char *action, const char *path);
+
+/* These two take rows that agree on the levels above `level`. */
+/* The first of them whose ordinal is `ordinal` or more. */
+uint32_t rows_seek(const pfx_index *index, unsigned level, Range rows, uint64_t ordinal);
+/* The end of the level's group that holds the first of them. */
+uint32_t rows_group_end(const pfx_index *index, unsigned level, Range rows);
+/* Appends the rows whose ordinal at each level is among `wanted`. */
+bool rows_collect(Task *task, const pfx_index *index, const Range *wanted, Ranges *found);
+/* Appends to a rising list, joining neighbours. False when memory has run out. */
+bool ranges_add(Arena *arena, Ranges *ranges, Range range);
+
+pfx_size row_size(const pfx_index *index, uint32_t row);
+/* Saturates. */
+void size_add(pfx_size *sum, pfx_size size);
+
+/* The length of the longest folder of `path` that is a custom location, or 0. Then `postings`
+ * say where in the postings of `locations` its rows are. */
+size_t index_custom_holder(const pfx_index *index, Text path, Range *postings);

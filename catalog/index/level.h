@@ -1,0 +1,46 @@
+/* One level of an index: its dictionary as a Space, each row's ordinal, and each ordinal's rows. */
+#pragma once
+
+#include "catalog/index/section.h"
+#include "projection/dictionary.h"
+
+/* Ordinals are in the order of entry_compare. Two spellings of a value are two ordinals. */
+typedef struct {
+    Space space;
+    uint32_t count, known;
+    size_t width;
+    unsigned flags;
+    Section texts, offsets, slots, ordinals, starts, postings;
+} Level;
+
+/* The numbers from `first` up to, but without, `end`: ordinals or rows. */
+typedef struct {
+    uint32_t first, end;
+} Range;
+
+/* `sections` are the level's, in the directory's order. False if they do not fit together. */
+bool level_open(Level *level, Type type, const Section *sections, uint32_t rows);
+
+static inline Text level_path(const Level *level, uint64_t ordinal) {
+    Text path = section_text(&level->texts, section_get(&level->offsets, 2 * ordinal),
+                             section_get(&level->offsets, 2 * ordinal + 1));
+    return path.length <= level->space.longest ? path
+                                               : (Text){"", image_damage(level->texts.image)};
+}
+
+Value level_value(const Level *level, uint64_t ordinal);
+DictionaryEntry level_entry(const Level *level, uint64_t ordinal);
+/* The ordinal with that path text. */
+bool level_find(const Level *level, Text path, uint32_t *ordinal);
+/* The ordinals that fit a pattern. An unknown value fits any, and so does a path without `data`. */
+Range level_matching(const Level *level, const DictionaryEntry *pattern);
+
+static inline uint32_t level_ordinal(const Level *level, uint32_t row) {
+    return (uint32_t)section_get(&level->ordinals, row);
+}
+
+/* Where the postings of these ordinals lie. */
+Range level_postings(const Level *level, Range ordinals);
+
+/* By value with NULL last, and then by path text. */
+int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b);

@@ -1,0 +1,206 @@
+/* Merges an update's changes with a stored index. The stored part is in order already, so a small
+ * update costs one pass over it. */
+#include "catalog/index/merge.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const DictionaryEntry *entry;
+    Type type; /* qsort has no context */
+} Sortable;
+
+static int compare_sortables(const void *a, const void *b) {
+    const Sortable *left = a, *right = b;
+    return entry_compare(left->type, left->entry, right->entry);
+}
+
+static Sortable *sort_spellings(Arena *arena, const Spellings *spellings, Type type) {
+    Sortable *sorted = NEW_ARRAY(arena, Sortable, spellings->count);
+    if (!sorted)
+        return NULL;
+    for (size_t i = 0; i < spellings->count; i++)
+        sorted[i] = (Sortable){&spellings->entries[i], type};
+    qsort(sorted, spellings->count, sizeof *sorted, compare_sortables);
+    return sorted;
+}
+
+/* By stored ordinal: whether a row that stays has it. */
+static bool *used_ordinals(const Merge *merge, const Level *stored) {
+    bool *used = NEW_ARRAY(merge->task->arena, bool, stored->count + 1);
+    if (!used)
+        return NULL;
+    memset(used, !merge->removed, stored->count);
+    for (uint32_t row = 0; merge->removed && row < merge->stored->rows; row++)
+        if (!merge->removed[row] && task_continue(merge->task, 1))
+            used[level_ordinal(stored, row)] = true;
+    used[0] |= merge->stored && stored == merge->stored->locations;
+    return used;
+}
+
+/* `numbered` gets each spelling's ordinal. */
+static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
+                          const Spellings *spellings, uint32_t *numbered) {
+    MergedLevel *merged = &merge->levels[level];
+    Type type = level_type(merge->table, level);
+    const Sortable *sorted = sort_spellings(merge->task->arena, spellings, type);
+    const bool *used = used_ordinals(merge, stored);
+    if (!sorted || !used)
+        return false;
+    for (uint32_t old = 0, next = 0; old < stored->count || next < spellings->count;) {
+        if (!task_continue(merge->task, 1))
+            return false;
+        int order = old == stored->count ? 1 : -1;
+        if (old < stored->count && next < spellings->count) {
+            DictionaryEntry entry = level_entry(stored, old);
+            order = entry_compare(type, &entry, sorted[next].entry);
+        }
+        uint32_t origin = old;
+        if (order <= 0)
+            merged->renumbered[old++] = merged->count;
+        if (order >= 0) {
+            uint32_t number = (uint32_t)(sorted[next++].entry - spellings->entries);
+            numbered[number] = merged->count;
+            origin = FROM_CHANGES | number;
+        }
+        if (order >= 0 || used[origin])
+            merged->origins[merged->count++] = origin;
+    }
+    return true;
+}
+
+static bool merge_level(Merge *merge, unsigned level) {
+    static const Level no_level = {.count = 0};
+    static const Spellings no_spellings = {.count = 0};
+    const Level *stored = merge->stored ? &merge->stored->levels[level] : &no_level;
+    const Spellings *spellings = merge->changes ? &merge->changes->levels[level] : &no_spellings;
+    Arena *arena = merge->task->arena;
+    merge->levels[level] =
+        (MergedLevel){.origins = NEW_ARRAY(arena, uint32_t, stored->count + spellings->count),
+                      .renumbered = NEW_ARRAY(arena, uint32_t, stored->count)};
+    ArenaMark mark = arena_mark(arena);
+    uint32_t *numbered = NEW_ARRAY(arena, uint32_t, spellings->count);
+    if (!task_ok(merge->task) || !merge_entries(merge, level, stored, spellings, numbered))
+        return false;
+    for (size_t i = 0; merge->changes && i < merge->changes->count; i++) {
+        uint32_t *number = &change_at(merge->changes, i)->numbers[level];
+        *number = numbered[*number];
+        if (!task_continue(merge->task, 1))
+            return false;
+    }
+    arena_release(arena, mark);
+    return true;
+}
+
+/* A stable counting sort of the changes' numbers in `from` by one level's ordinals. */
+static bool sort_by_level(Merge *merge, unsigned level, const uint32_t *from, uint32_t *to) {
+    const Changes *changes = merge->changes;
+    uint32_t ordinals = merge->levels[level].count;
+    uint32_t *starts = arena_zeroed(merge->task->arena, (size_t)ordinals + 1, sizeof *starts);
+    uint32_t *column =
+        memory_resize(&merge->task->arena->allocator, NULL, changes->count * sizeof *column);
+    if (!starts || !column)
+        task_out_of_memory(merge->task);
+    for (size_t i = 0; starts && column && i < changes->count && task_continue(merge->task, 1); i++)
+        starts[(column[i] = change_at(changes, i)->numbers[level]) + 1]++;
+    for (uint32_t ordinal = 0; starts && ordinal < ordinals; ordinal++)
+        starts[ordinal + 1] += starts[ordinal];
+    for (size_t i = 0; starts && column && i < changes->count && task_continue(merge->task, 1); i++)
+        to[starts[column[from[i]]]++] = from[i];
+    memory_free(&merge->task->arena->allocator, column);
+    return task_ok(merge->task);
+}
+
+/* The changes' numbers in the order of rows, or NULL on failure. */
+static uint32_t *sort_changes(Merge *merge, size_t count) {
+    uint32_t *sorted = NEW_ARRAY(merge->task->arena, uint32_t, count);
+    uint32_t *spare = NEW_ARRAY(merge->task->arena, uint32_t, count);
+    if (!sorted || !spare)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = i;
+    for (unsigned level = merge->table->key_count + 1; count > 1 && level--;) {
+        if (merge->levels[level].count < 2)
+            continue;
+        if (!sort_by_level(merge, level, sorted, spare))
+            return NULL;
+        uint32_t *filled = spare;
+        spare = sorted;
+        sorted = filled;
+    }
+    return sorted;
+}
+
+static int compare_row(const Merge *merge, uint32_t row, const Change *change) {
+    for (unsigned level = 0; level <= merge->table->key_count; level++) {
+        uint32_t ordinal =
+            merge->levels[level].renumbered[level_ordinal(&merge->stored->levels[level], row)];
+        if (ordinal != change->numbers[level])
+            return ordinal < change->numbers[level] ? -1 : 1;
+    }
+    return 0;
+}
+
+static pfx_size change_size(const Change *change) {
+    return change->sizing == SIZE_SUMMED ? (pfx_size){change->bytes, change->objects, 0}
+                                         : (pfx_size){.unknown = 1};
+}
+
+static void meet_stored(Merge *merge, Change *change, uint32_t row) {
+    pfx_size stored = row_size(merge->stored, row);
+    change->stored = true;
+    if (change->sizing == SIZE_KEPT && !stored.unknown) {
+        change->sizing = SIZE_SUMMED;
+        change->bytes = stored.bytes;
+        change->objects = (uint32_t)stored.objects;
+    }
+    pfx_size size = change_size(change);
+    merge->resized += size.bytes != stored.bytes || size.objects != stored.objects ||
+                      size.unknown != stored.unknown;
+}
+
+static bool merge_rows(Merge *merge) {
+    uint32_t stored = merge->stored ? merge->stored->rows : 0;
+    size_t count = merge->changes ? merge->changes->count : 0;
+    merge->origins = NEW_ARRAY(merge->task->arena, uint32_t, stored + count);
+    ArenaMark mark = arena_mark(merge->task->arena);
+    const uint32_t *sorted = sort_changes(merge, count);
+    if (!merge->origins || !sorted)
+        return false;
+    for (uint32_t row = 0, next = 0; row < stored || next < count;) {
+        if (!task_continue(merge->task, 1))
+            return false;
+        Change *change = next < count ? change_at(merge->changes, sorted[next]) : NULL;
+        int order = !change ? -1 : row == stored ? 1 : compare_row(merge, row, change);
+        if (order == 0)
+            meet_stored(merge, change, row);
+        if (order >= 0)
+            merge->origins[merge->rows++] = FROM_CHANGES | sorted[next++];
+        else if (!merge->removed || !merge->removed[row])
+            merge->origins[merge->rows++] = row;
+        row += order <= 0;
+    }
+    arena_release(merge->task->arena, mark);
+    return merge->rows <= INDEX_MOST_ROWS ||
+           task_fail(merge->task, PFX_LIMIT, NOWHERE, "an index holds at most %d partitions",
+                     INDEX_MOST_ROWS);
+}
+
+bool merge_run(Merge *merge) {
+    if (merge->changes)
+        changes_close(merge->changes);
+    for (unsigned level = 0; level <= merge->table->key_count; level++)
+        if (!merge_level(merge, level))
+            return false;
+    return merge_rows(merge) && (!merge->stored || index_is_sound(merge->task, merge->stored));
+}
+
+DictionaryEntry merged_entry(const Merge *merge, unsigned level, uint32_t ordinal) {
+    uint32_t origin = merge->levels[level].origins[ordinal];
+    return origin & FROM_CHANGES ? merge->changes->levels[level].entries[origin & ~FROM_CHANGES]
+                                 : level_entry(&merge->stored->levels[level], origin);
+}
+
+pfx_size merged_size(const Merge *merge, uint32_t row) {
+    const Change *change = merged_change(merge, row);
+    return change ? change_size(change) : row_size(merge->stored, merge->origins[row]);
+}

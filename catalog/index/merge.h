@@ -1,0 +1,49 @@
+/* The order of a new index: where each of its ordinals and rows comes from. */
+#pragma once
+
+#include "catalog/index/changes.h"
+
+/* An origin is a stored ordinal or row, or with this bit the number of a spelling or a change. */
+#define FROM_CHANGES (UINT32_C(1) << 31)
+
+typedef struct {
+    uint32_t *origins; /* by new ordinal */
+    uint32_t count;
+    uint32_t *renumbered; /* by stored ordinal: the new one */
+} MergedLevel;
+
+typedef struct {
+    Task *task; /* its arena holds the results */
+    const pfx_table *table;
+    const pfx_index *stored; /* may be NULL */
+    const bool *removed;     /* by stored row; may be NULL */
+    Changes *changes;        /* may be NULL. They can be merged only once */
+    /* Results. */
+    MergedLevel levels[INDEX_MOST_LEVELS];
+    uint32_t *origins; /* by new row */
+    uint32_t rows;
+    uint64_t resized;
+} Merge;
+
+/* Also settles the size of each change, and notes whether it was stored. */
+bool merge_run(Merge *merge);
+
+DictionaryEntry merged_entry(const Merge *merge, unsigned level, uint32_t ordinal);
+
+static inline Change *merged_change(const Merge *merge, uint32_t row) {
+    uint32_t origin = merge->origins[row];
+    return origin & FROM_CHANGES ? change_at(merge->changes, origin & ~FROM_CHANGES) : NULL;
+}
+
+static inline uint32_t merged_ordinal(const Merge *merge, unsigned level, uint32_t row) {
+    const Change *change = merged_change(merge, row);
+    if (change)
+        return change->numbers[level];
+    uint32_t stored = level_ordinal(&merge->stored->levels[level], merge->origins[row]);
+    return merge->levels[level].renumbered[stored];
+}
+
+pfx_size merged_size(const Merge *merge, uint32_t row);
+
+/* Encodes the merged index, in memory. NULL on failure. */
+pfx_index *merge_write(const Merge *merge, const char *path);

@@ -1,0 +1,69 @@
+/* An update in progress, as the importers and the planner's drop see it. A function that returns
+ * false has failed the update's task. A record that cannot be used is skipped, not a failure. */
+#pragma once
+
+#include "catalog/index/changes.h"
+
+typedef struct Removal Removal;
+
+/* Names rows of the index as it is at commit. A kind embeds this as its first member. */
+struct Removal {
+    bool (*select)(const Removal *removal, Task *task, const pfx_index *index, Ranges *rows);
+};
+
+struct pfx_update {
+    Arena arena;
+    Arena scratch; /* for one record */
+    Task task;
+    const pfx_table *table;
+    const char *path;
+    pfx_index_options options;
+    pfx_index *snapshot;               /* the file at the start, or NULL */
+    const Space *spaces[PFX_MAX_KEYS]; /* by level: what the rules project, or NULL */
+    Changes changes;
+    LIST(const Removal *) removals;
+    LIST(pfx_skipped) skipped;
+    uint64_t records;
+    bool committed;
+    pfx_update_info info;
+};
+
+/* These enclose a call of the API. */
+bool update_enter(pfx_update *update, pfx_error *error);
+pfx_status update_leave(pfx_update *update);
+
+/* Ends a record of the input: frees its scratch, reports progress and polls for cancellation. */
+bool update_end_record(pfx_update *update);
+/* `reason` is a constant. */
+bool update_skip(pfx_update *update, const char *reason, Text example);
+
+/* A partition as an input names it. */
+typedef struct {
+    Text values[PFX_MAX_KEYS]; /* by level, as Hive's metastore spells them; no `data` if unnamed */
+    Text location;             /* no `data` if it follows the layout */
+    const pfx_size *size;      /* as for pfx_update_add */
+} Naming;
+
+/* No key is named yet. */
+void naming_start(Naming *naming, const pfx_table *table);
+/* Names a key. False if the table has none of that name, or it was named before. */
+bool naming_set(Naming *naming, const pfx_table *table, Text key, Text value);
+
+/* `example` is what to show if it is skipped. */
+bool update_add_named(pfx_update *update, const Naming *naming, Text example);
+/* Removes every partition that has the named values, wherever it lies. */
+bool update_drop_named(pfx_update *update, const Naming *naming, Text example);
+/* A `size` of one object makes `path` an object's. Unless it `adds`, only a stored partition is
+ * changed. */
+bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool adds);
+/* `removal` lives in the update's arena. */
+bool update_remove(pfx_update *update, const Removal *removal);
+
+/* Turn a partition into one entry for each level, in the scratch. They return why they cannot, or
+ * NULL. */
+const char *entries_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries);
+/* The same, as patterns for level_matching that leave open all but the named values. */
+const char *patterns_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries);
+/* For the partition that the layout puts `path` in. Also gives the length of its location. */
+const char *entries_of_path(pfx_update *update, Text path, DictionaryEntry *entries,
+                            size_t *location_length);

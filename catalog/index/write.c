@@ -1,0 +1,298 @@
+/* Encodes a merge as the bytes of an index file. */
+#include "catalog/index/merge.h"
+
+enum { STEPS_A_BLOCK = 32, MOST_NUMBER_DIGITS = 18 };
+
+typedef struct {
+    const Merge *merge;
+    Task *task;
+    Image image; /* `body_bytes` is what has been laid out so far */
+    size_t capacity;
+    bool *starts_group; /* by row: at the latest level */
+} Writer;
+
+/* Appends zeros, and keeps a word of them in hand for loads at the end. */
+static bool extend(Writer *writer, uint64_t bytes) {
+    Image *image = &writer->image;
+    size_t needed = image->body_bytes + bytes + INDEX_WORD;
+    if (!task_ok(writer->task))
+        return false;
+    if (needed > writer->capacity) {
+        size_t capacity = needed + needed / 2;
+        uint8_t *moved = memory_resize(&writer->task->arena->allocator, image->bytes, capacity);
+        if (!moved)
+            return task_out_of_memory(writer->task);
+        image->bytes = moved;
+        writer->capacity = capacity;
+    }
+    memset(image->bytes + image->body_bytes, 0, bytes + INDEX_WORD);
+    image->body_bytes += bytes;
+    return true;
+}
+
+static void put_word(Writer *writer, size_t offset, size_t word, uint64_t number) {
+    word_store(writer->image.bytes + offset + word * INDEX_WORD, number);
+}
+
+static bool add_section(Writer *writer, size_t number, uint64_t count, uint64_t most,
+                        Section *section) {
+    *section = section_at(&writer->image, writer->image.body_bytes, count, most);
+    if (!extend(writer, section_bytes(section)))
+        return false;
+    put_word(writer, directory_offset(number), ENTRY_OFFSET, section->offset);
+    put_word(writer, directory_offset(number), ENTRY_COUNT, count);
+    put_word(writer, directory_offset(number), ENTRY_MOST, most);
+    return true;
+}
+
+/* Each number is set once. */
+static void section_set(const Section *section, uint64_t i, uint64_t number) {
+    uint64_t bit = i * section->width;
+    uint8_t *at = section->image->bytes + section->offset + bit / 8;
+    word_store(at, word_load(at) | number << bit % 8);
+}
+
+/* Fills the newest section in order. Unlike section_set, it never waits to read what it wrote. */
+typedef struct {
+    uint8_t *at;
+    uint64_t pending;
+    unsigned bits, width;
+} Packer;
+
+static Packer packer_start(const Section *section) {
+    return (Packer){.at = section->image->bytes + section->offset, .width = section->width};
+}
+
+static void pack(Packer *packer, uint64_t number) {
+    packer->pending |= number << packer->bits;
+    packer->bits += packer->width;
+    word_store(packer->at, packer->pending);
+    packer->at += packer->bits / 8;
+    packer->pending >>= packer->bits & ~7U;
+    packer->bits %= 8;
+}
+
+static uint64_t put_text(const Section *section, uint64_t offset, Text text) {
+    if (text.length)
+        memcpy(section->image->bytes + section->offset + offset, text.data, text.length);
+    return offset + text.length;
+}
+
+static bool write_text(Writer *writer, size_t number, Text text) {
+    Section section;
+    if (!add_section(writer, number, text.length, UINT8_MAX, &section))
+        return false;
+    put_text(&section, 0, text);
+    return true;
+}
+
+static bool write_sizes(Writer *writer) {
+    const Merge *merge = writer->merge;
+    pfx_size total = {0}, most = {0};
+    for (uint32_t row = 0; row < merge->rows && task_continue(writer->task, 1); row++) {
+        pfx_size size = merged_size(merge, row);
+        size_add(&total, size);
+        most.bytes = MAX(most.bytes, size.bytes + !size.unknown);
+        most.objects = MAX(most.objects, size.objects);
+    }
+    put_word(writer, 0, HEAD_BYTES, total.bytes);
+    put_word(writer, 0, HEAD_OBJECTS, total.objects);
+    put_word(writer, 0, HEAD_UNKNOWN, total.unknown);
+    for (size_t number = SECTION_BYTES; number <= SECTION_OBJECTS; number++) {
+        Section section;
+        bool bytes = number == SECTION_BYTES;
+        if (!add_section(writer, number, merge->rows, bytes ? most.bytes : most.objects, &section))
+            return false;
+        Packer packer = packer_start(&section);
+        for (uint32_t row = 0; section.most && row < merge->rows; row++) {
+            pfx_size size = merged_size(merge, row);
+            pack(&packer, bytes ? size.bytes + !size.unknown : size.objects);
+            if (!task_continue(writer->task, 1))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The flags that a text value leaves standing, given the level's first. */
+static unsigned shapes_of(Text value, Text first) {
+    unsigned flags = value.length <= MOST_NUMBER_DIGITS ? FLAG_NUMBERS : 0;
+    if (value.length != first.length)
+        return 0;
+    for (size_t i = 0; i < value.length; i++) {
+        if (!is_digit(value.data[i]))
+            flags = 0;
+        if (value.data[i] != first.data[i] && !(is_digit(value.data[i]) && is_digit(first.data[i])))
+            return 0;
+    }
+    int64_t time;
+    return flags | (digits_as_time(value, &time) ? FLAG_TIMES : 0);
+}
+
+/* Works out the facts, but for FLAG_DELIMITED. Returns the length of LEVEL_TEXTS. */
+static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FACT_COUNT]) {
+    const Merge *merge = writer->merge;
+    Type type = level_type(merge->table, level);
+    unsigned shapes = type.kind == TYPE_VARCHAR ? FLAG_NUMBERS | FLAG_TIMES : 0;
+    bool paths_sorted = true;
+    Text first = {0}, previous = {0};
+    uint64_t length = 0;
+    for (uint32_t i = 0; i < merge->levels[level].count && task_continue(writer->task, 2); i++) {
+        DictionaryEntry entry = merged_entry(merge, level, i);
+        char room[ENCODED_VALUE_ROOM];
+        length += entry.path.length + value_encode(type, &entry.value, entry.path, room).length;
+        facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
+        paths_sorted = paths_sorted && (!i || text_compare(previous, entry.path) < 0);
+        previous = entry.path;
+        facts[FACT_KNOWN] += entry.value.state == VALUE_KNOWN;
+        if (entry.value.state != VALUE_KNOWN || !type_is_text(type))
+            continue;
+        first = i ? first : entry.value.text;
+        bool same_width = !i || facts[FACT_WIDTH] == entry.value.text.length;
+        facts[FACT_WIDTH] = same_width ? entry.value.text.length : 0;
+        shapes &= shapes ? shapes_of(entry.value.text, first) : 0;
+    }
+    facts[FACT_FLAGS] = shapes | (paths_sorted ? FLAG_PATHS_SORTED : 0);
+    return length;
+}
+
+/* The slot that holds `path`, or the free one where it belongs. */
+static uint64_t find_slot(const Writer *writer, unsigned level, const Section *slots, Text path) {
+    uint64_t slot = first_slot(path, slots->count);
+    for (uint64_t held; (held = section_peek(slots, slot)); slot = (slot + 1) % slots->count)
+        if (text_equal(merged_entry(writer->merge, level, (uint32_t)held - 1).path, path))
+            break;
+    return slot;
+}
+
+static bool is_delimited(Writer *writer, unsigned level, const Section *slots, size_t shortest) {
+    const Merge *merge = writer->merge;
+    for (uint32_t i = 0; i < merge->levels[level].count && task_continue(writer->task, 2); i++) {
+        Text path = merged_entry(merge, level, i).path;
+        for (size_t end = shortest; end < path.length; end++)
+            if (!is_letter(path.data[end]) && !is_digit(path.data[end]) &&
+                section_peek(slots, find_slot(writer, level, slots, text_head(path, end))))
+                return false;
+    }
+    return true;
+}
+
+static bool write_dictionary(Writer *writer, unsigned level) {
+    const Merge *merge = writer->merge;
+    uint64_t facts[FACT_COUNT] = {0}, length = survey(writer, level, facts);
+    uint64_t count = merge->levels[level].count, offset = 0;
+    Section told, texts, offsets, slots;
+    if (!add_section(writer, level_section(level, LEVEL_FACTS), FACT_COUNT, UINT32_MAX, &told) ||
+        !add_section(writer, level_section(level, LEVEL_TEXTS), length, UINT8_MAX, &texts) ||
+        !add_section(writer, level_section(level, LEVEL_SLOTS), 2 * count + 1, count, &slots) ||
+        !add_section(writer, level_section(level, LEVEL_OFFSETS), 2 * count + 1, length, &offsets))
+        return false;
+    Packer packer = packer_start(&offsets);
+    size_t shortest = SIZE_MAX;
+    for (uint32_t i = 0; i < count && task_continue(writer->task, 4); i++) {
+        DictionaryEntry entry = merged_entry(merge, level, i);
+        char room[ENCODED_VALUE_ROOM];
+        Text value = value_encode(level_type(merge->table, level), &entry.value, entry.path, room);
+        pack(&packer, offset);
+        pack(&packer, offset = put_text(&texts, offset, entry.path));
+        offset = put_text(&texts, offset, value);
+        uint64_t slot = find_slot(writer, level, &slots, entry.path);
+        if (!section_peek(&slots, slot))
+            section_set(&slots, slot, i + 1);
+        shortest = MIN(shortest, entry.path.length);
+    }
+    pack(&packer, offset);
+    if (level < merge->table->key_count && is_delimited(writer, level, &slots, shortest))
+        facts[FACT_FLAGS] |= FLAG_DELIMITED;
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        section_set(&told, i, facts[i]);
+    return task_ok(writer->task);
+}
+
+/* `next` counts each ordinal's groups, and then says where its next posting goes. */
+static bool write_postings(Writer *writer, unsigned level, const Section *ordinals,
+                           uint32_t *next) {
+    uint32_t count = writer->merge->levels[level].count, rows = writer->merge->rows, total = 0;
+    uint32_t first_posted = level == writer->merge->table->key_count;
+    for (uint32_t ordinal = 0; ordinal <= count; ordinal++) {
+        uint32_t groups = ordinal < first_posted ? 0 : next[ordinal];
+        next[ordinal] = total;
+        total += groups;
+    }
+    Section starts, postings;
+    if (!add_section(writer, level_section(level, LEVEL_STARTS), count + 1, total, &starts))
+        return false;
+    Packer packer = packer_start(&starts);
+    for (uint32_t ordinal = 0; ordinal <= count; ordinal++)
+        pack(&packer, next[ordinal]);
+    if (!add_section(writer, level_section(level, LEVEL_POSTINGS), total, MAX(rows, 1) - 1,
+                     &postings))
+        return false;
+    for (uint32_t row = 0; total && row < rows; row++) {
+        if (!writer->starts_group[row])
+            continue;
+        uint64_t ordinal = section_peek(ordinals, row);
+        if (ordinal >= first_posted)
+            section_set(&postings, next[ordinal]++, row);
+        if (!task_continue(writer->task, 1))
+            return false;
+    }
+    return true;
+}
+
+static bool write_rows(Writer *writer, unsigned level) {
+    const Merge *merge = writer->merge;
+    uint32_t count = merge->levels[level].count, previous = UINT32_MAX;
+    uint32_t *groups = arena_zeroed(writer->task->arena, (size_t)count + 1, sizeof *groups);
+    Section ordinals;
+    if (!groups || !add_section(writer, level_section(level, LEVEL_ORDINALS), merge->rows,
+                                MAX(count, 1) - 1, &ordinals))
+        return false;
+    Packer packer = packer_start(&ordinals);
+    bool all_follow_layout = level == merge->table->key_count && count == 1;
+    for (uint32_t row = 0; !all_follow_layout && row < merge->rows; row++) {
+        uint32_t ordinal = merged_ordinal(merge, level, row);
+        pack(&packer, ordinal);
+        writer->starts_group[row] |= ordinal != previous;
+        groups[ordinal] += writer->starts_group[row];
+        previous = ordinal;
+        if (!task_continue(writer->task, 1))
+            return false;
+    }
+    return write_postings(writer, level, &ordinals, groups);
+}
+
+static bool write_body(Writer *writer) {
+    const pfx_table *table = writer->merge->table;
+    writer->starts_group = arena_zeroed(writer->task->arena, writer->merge->rows, sizeof(bool));
+    if (!extend(writer, directory_offset(level_section(table->key_count + 1, 0))) ||
+        !write_text(writer, SECTION_KEYS, keys_signature(writer->task->arena, table)) ||
+        !write_text(writer, SECTION_LAYOUT, text_of(table->info.layout)))
+        return false;
+    for (unsigned level = 0; level <= table->key_count; level++)
+        if (!write_dictionary(writer, level) || !write_rows(writer, level))
+            return false;
+    return write_sizes(writer) && extend(writer, INDEX_WORD);
+}
+
+static bool seal(Writer *writer) {
+    uint64_t body = writer->image.body_bytes;
+    memcpy(writer->image.bytes, INDEX_MAGIC, INDEX_WORD);
+    put_word(writer, 0, HEAD_VERSION, INDEX_VERSION);
+    put_word(writer, 0, HEAD_BODY_BYTES, body);
+    if (!extend(writer, block_count(body) * INDEX_WORD))
+        return false;
+    for (uint64_t i = 0; i < block_count(body) && task_continue(writer->task, STEPS_A_BLOCK); i++)
+        put_word(writer, body, i, block_checksum(writer->image.bytes, body, i));
+    return task_ok(writer->task);
+}
+
+pfx_index *merge_write(const Merge *merge, const char *path) {
+    Task *task = merge->task;
+    Writer writer = {.merge = merge, .task = task};
+    if (write_body(&writer) && seal(&writer) &&
+        (!merge->stored || index_is_sound(task, merge->stored)))
+        return index_adopt(task, merge->table, path, writer.image.bytes, writer.image.body_bytes);
+    memory_free(&task->arena->allocator, writer.image.bytes);
+    return NULL;
+}
