@@ -1,0 +1,218 @@
+/* Cuts JSON of any length into records, for the formats that take them. A record is an outermost
+ * object or, if that has a member which holds records, each object in that member. */
+#include "catalog/index/import.h"
+#include "catalog/json.h"
+
+enum { LARGEST_RECORD = 4 << 20, MOST_WRAPPINGS = 3 };
+
+static const char too_large[] = "this JSON record is larger than the limit of 4 MiB";
+
+struct Cutter {
+    Input *input;
+    JsonParser *parser;
+    const Cutter *outermost; /* the one that reads the stream itself */
+    unsigned wrappings;      /* strings that its JSON lies in */
+    Arena arena;             /* for the path */
+    Arena record_arena;
+    JsonRecord record;
+    size_t record_bytes;
+    Buffer path;           /* a dot before each key */
+    size_t record_path;    /* how much of it leads to the record */
+    unsigned record_depth; /* 0 if none is open */
+    unsigned depth;        /* of objects and arrays */
+    bool in_holder;        /* the path is a holder's */
+    uint64_t tokens;
+    const char *limit_met;
+    uint32_t paths[PFX_MAX_DEPTH + 1]; /* by depth: the length of the container's path */
+};
+
+Text record_field(const JsonRecord *record, const char *path) {
+    Text wanted = text_of(path);
+    for (size_t i = 0; i < record->fields.count; i++)
+        if (text_equal(record->fields.items[i].path, wanted))
+            return record->fields.items[i].value;
+    return (Text){0};
+}
+
+static int stop_at_limit(Cutter *cutter, const char *limit) {
+    cutter->limit_met = limit;
+    return false;
+}
+
+static int on_scalar(Cutter *cutter, Text value) {
+    cutter->tokens++;
+    if (!cutter->record_depth)
+        return true;
+    Text path = {cutter->path.data, cutter->path.length};
+    path = text_from(path, cutter->record_path + 1);
+    cutter->record_bytes += sizeof(JsonField) + path.length + value.length;
+    if (cutter->record_bytes > LARGEST_RECORD)
+        return stop_at_limit(cutter, too_large);
+    Arena *arena = &cutter->record_arena;
+    JsonField field = {text_copy(arena, path), value.data ? text_copy(arena, value) : value};
+    return PUSH(arena, cutter->record.fields, field) && !arena->failed;
+}
+
+static int on_null(void *context) {
+    return on_scalar(context, (Text){0});
+}
+
+static int on_boolean(void *context, int value) {
+    return on_scalar(context, value ? TEXT("true") : TEXT("false"));
+}
+
+static int on_number(void *context, const char *text, size_t length) {
+    return on_scalar(context, (Text){text, length});
+}
+
+/* The AWS CLI's --query leaves arrays of locations or keys. */
+static int on_string(void *context, const unsigned char *text, size_t length) {
+    Cutter *cutter = context;
+    Text value = {length ? (const char *)text : "", length};
+    return on_scalar(cutter, value) &&
+           (cutter->path.length || import_line(cutter->input->update, value));
+}
+
+static int on_start_array(void *context) {
+    Cutter *cutter = context;
+    cutter->tokens++;
+    if (cutter->depth == PFX_MAX_DEPTH)
+        return stop_at_limit(cutter, "the JSON nests deeper than the limit of 1,000");
+    cutter->paths[++cutter->depth] = (uint32_t)cutter->path.length;
+    return true;
+}
+
+static int on_end_array(void *context) {
+    Cutter *cutter = context;
+    cutter->path.length = cutter->paths[cutter->depth--];
+    return true;
+}
+
+static int on_start_object(void *context) {
+    Cutter *cutter = context;
+    if (!cutter->record_depth && (!cutter->path.length || cutter->in_holder)) {
+        arena_release(&cutter->record_arena, (ArenaMark){0});
+        cutter->record = (JsonRecord){.cutter = cutter};
+        cutter->record_bytes = 0;
+        cutter->record_depth = cutter->depth + 1;
+        cutter->record_path = cutter->path.length;
+    }
+    return on_start_array(cutter);
+}
+
+static int on_key(void *context, const unsigned char *text, size_t length) {
+    Cutter *cutter = context;
+    Text key = {(const char *)text, length};
+    cutter->path.length = cutter->paths[cutter->depth];
+    if (!cutter->path.length) {
+        cutter->in_holder = import_is_holder(key);
+        cutter->record_depth = cutter->in_holder ? 0 : cutter->record_depth;
+    }
+    if (cutter->path.length + length > LARGEST_RECORD)
+        return stop_at_limit(cutter, too_large);
+    buffer_put_char(&cutter->path, '.');
+    buffer_put(&cutter->path, key);
+    return !cutter->arena.failed;
+}
+
+static int on_end_object(void *context) {
+    Cutter *cutter = context;
+    bool ends_record = cutter->depth == cutter->record_depth;
+    on_end_array(cutter);
+    if (!ends_record)
+        return true;
+    cutter->record_depth = 0;
+    return import_record(cutter->input->update, &cutter->record);
+}
+
+static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                         .yajl_boolean = on_boolean,
+                                         .yajl_number = on_number,
+                                         .yajl_string = on_string,
+                                         .yajl_start_map = on_start_object,
+                                         .yajl_map_key = on_key,
+                                         .yajl_end_map = on_end_object,
+                                         .yajl_start_array = on_start_array,
+                                         .yajl_end_array = on_end_array};
+
+/* `outer` is NULL for the stream itself. */
+static bool cutter_start(Cutter *cutter, Input *input, const Cutter *outer) {
+    pfx_allocator allocator = input->update->arena.allocator;
+    *cutter = (Cutter){.input = input,
+                       .parser = json_parser_create(allocator, &callbacks, cutter),
+                       .outermost = outer ? outer->outermost : cutter,
+                       .wrappings = outer ? outer->wrappings + 1 : 0,
+                       .arena = arena_start(allocator, NULL, 0),
+                       .record_arena = arena_start(allocator, NULL, 0),
+                       .path = {.arena = &cutter->arena}};
+    return cutter->parser || task_out_of_memory(&input->update->task);
+}
+
+static void cutter_end(Cutter *cutter) {
+    json_parser_free(cutter->parser);
+    arena_free(&cutter->arena);
+    arena_free(&cutter->record_arena);
+}
+
+/* A fault in wrapped JSON is placed at the end of the record that holds it. */
+static bool feed(Cutter *cutter, Text chunk) {
+    Input *input = cutter->input;
+    JsonStatus status = json_parser_feed(cutter->parser, chunk);
+    if (status == JSON_FINE)
+        return true;
+    if (status == JSON_NO_MEMORY || cutter->arena.failed || cutter->record_arena.failed)
+        return task_out_of_memory(&input->update->task);
+    size_t place = chunk.length || cutter->wrappings
+                       ? MAX(json_parser_consumed(cutter->outermost->parser), 1) - 1
+                       : input->unread.length - text_ends_with(input->unread, TEXT("\n"));
+    if (cutter->limit_met)
+        return input_fail(input, PFX_LIMIT, place, cutter->limit_met);
+    if (status == JSON_STOPPED)
+        return false;
+    const char *message = arena_printf(&input->update->arena, "the JSON%s is broken: %.*s",
+                                       cutter->wrappings ? " in this message" : "",
+                                       SHOW(json_parser_complaint(cutter->parser)));
+    return input_fail(input, PFX_SYNTAX, place, message);
+}
+
+void record_read_wrapped(const JsonRecord *outer, Text json) {
+    Input *input = outer->cutter->input;
+    if (outer->cutter->wrappings == MOST_WRAPPINGS) {
+        update_skip(input->update, "it is wrapped in more than three messages", json);
+        return;
+    }
+    Cutter cutter;
+    if (cutter_start(&cutter, input, outer->cutter) && feed(&cutter, json))
+        feed(&cutter, (Text){0});
+    cutter_end(&cutter);
+}
+
+static bool feed_stream(Cutter *cutter, Input *input) {
+    size_t in_one_token = 0; /* YAJL would gather it without limit */
+    for (;;) {
+        uint64_t tokens = cutter->tokens;
+        if (input->unread.length && !feed(cutter, input->unread))
+            return false;
+        if (input->ended)
+            return feed(cutter, (Text){0});
+        in_one_token = cutter->tokens == tokens ? in_one_token + input->unread.length : 0;
+        if (in_one_token > LARGEST_RECORD)
+            return input_fail(input, PFX_LIMIT, 0, too_large);
+        input_consume(input, input->unread.length);
+        if (!input_fill(input))
+            return false;
+    }
+}
+
+static bool take_stream(Input *input) {
+    Text start = text_trim(input->unread);
+    if (!text_starts_with(start, TEXT("{")) && !text_starts_with(start, TEXT("[")))
+        return false;
+    Cutter cutter;
+    if (cutter_start(&cutter, input, NULL))
+        feed_stream(&cutter, input);
+    cutter_end(&cutter);
+    return true;
+}
+
+const Format json_format = {.take_stream = take_stream};

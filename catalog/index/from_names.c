@@ -1,0 +1,36 @@
+/* SHOW PARTITIONS: lines such as dt=2026-07-14/region=eu, with values escaped as in a path. */
+#include "catalog/index/import.h"
+
+static Text unescaped(Arena *arena, Text text) {
+    Buffer plain = {.arena = arena};
+    hive_unescape(&plain, text);
+    return buffer_text(&plain);
+}
+
+static bool take_line(pfx_update *update, Text line) {
+    const pfx_table *table = update->table;
+    Naming naming;
+    naming_start(&naming, table);
+    Text rest = line, value, key;
+    unsigned named = 0;
+    while (named < table->key_count && text_split(&rest, '/', &value) &&
+           text_split(&value, '=', &key) && value.data && naming_set(&naming, table, key, value))
+        named++;
+    if (!named)
+        return false;
+    if (named == table->key_count && table->layout.hive) {
+        /* As a path, so that the folders keep their spelling. */
+        Buffer path = {.arena = &update->scratch};
+        layout_put_location(&path, &table->layout, naming.values);
+        buffer_put(&path, rest);
+        update_add_path(update, buffer_text(&path), NULL, true);
+        return true;
+    }
+    for (unsigned level = 0; level < table->key_count; level++)
+        if (naming.values[level].data)
+            naming.values[level] = unescaped(&update->scratch, naming.values[level]);
+    update_add_named(update, &naming, line);
+    return true;
+}
+
+const Format names_format = {.take_line = take_line};

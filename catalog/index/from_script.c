@@ -1,0 +1,118 @@
+/* Scripts of ALTER TABLE ... ADD PARTITION and DROP PARTITION, parsed a window at a time. */
+#include "catalog/index/import.h"
+#include "grammar/parse.h"
+
+static Text take_letters(Text *rest) {
+    Text text = text_trim(*rest);
+    size_t length = 0;
+    while (length < text.length && is_letter(text.data[length]))
+        length++;
+    *rest = text_from(text, length);
+    return text_head(text, length);
+}
+
+/* Any word before TABLE will do, so that a misspelt ALTER is an error and not a foreign path. */
+static bool is_script(Text start) {
+    start = text_trim(start);
+    if (text_starts_with(start, TEXT("--")) || text_starts_with(start, TEXT("/*")))
+        return true;
+    Text first = take_letters(&start);
+    if (!first.length || !start.length || !is_space(start.data[0]))
+        return false;
+    static const char *const openings[] = {"alter", "create", "msck", "use"};
+    for (size_t i = 0; i < COUNT_OF(openings); i++)
+        if (text_equal_nocase(first, text_of(openings[i])))
+            return true;
+    return text_equal_nocase(take_letters(&start), TEXT("table"));
+}
+
+/* The length of the comment or quoted text that starts `text`, or 1 if there is none. */
+static size_t token_length(Text text) {
+    char first = text.data[0];
+    if (text_starts_with(text, TEXT("/*")))
+        return MIN(text_find(text_from(text, 2), TEXT("*/")), text.length) + 4;
+    bool comment = text_starts_with(text, TEXT("--"));
+    if (!comment && first != '\'' && first != '"' && first != '`')
+        return 1;
+    size_t end = 1;
+    for (; end < text.length; end++) {
+        char c = text.data[end];
+        if (comment ? c == '\n' || c == '\r' : c == first)
+            break;
+        end += c == '\\' && !comment && first != '`';
+    }
+    return end + 1;
+}
+
+/* Up to the last semicolon that ends a statement. */
+static size_t whole_statements(Text text) {
+    size_t whole = 0;
+    for (size_t at = 0; at < text.length; at += token_length(text_from(text, at)))
+        if (text.data[at] == ';')
+            whole = at + 1;
+    return whole;
+}
+
+static bool is_for_table(const pfx_table *table, const PartitionChange *change) {
+    const Definition *ours = &table->definition;
+    return text_equal(change->table, ours->name) &&
+           (!change->schema.length || !ours->schema.length ||
+            text_equal(change->schema, ours->schema));
+}
+
+static bool apply(pfx_update *update, const PartitionChange *change, Text source) {
+    Text example = text_head(text_from(source, change->span.offset), change->span.length);
+    if (!is_for_table(update->table, change))
+        return update_skip(update, "its statement alters another table", change->table);
+    Naming naming;
+    naming_start(&naming, update->table);
+    naming.location = change->location;
+    for (size_t i = 0; i < change->values.count; i++) {
+        const Property *given = &change->values.items[i];
+        if (!naming_set(&naming, update->table, given->name,
+                        given->value.data ? given->value : TEXT(HIVE_NULL)))
+            return update_skip(update, "it names a key twice, or one that the table lacks",
+                               example);
+    }
+    return change->drop ? update_drop_named(update, &naming, example)
+                        : update_add_named(update, &naming, example);
+}
+
+static bool import_statements(Input *input, size_t length) {
+    pfx_update *update = input->update;
+    Arena arena = arena_start(update->arena.allocator, NULL, 0);
+    Task task = {.arena = &arena,
+                 .error = update->task.error,
+                 .source = text_copy(&arena, text_head(input->unread, length)),
+                 .source_kind = PFX_IN_INPUT,
+                 .cancel = update->task.cancel};
+    PartitionChanges changes = {0};
+    if (task.source.data)
+        parse_partition_changes(&task, &changes);
+    update->task.status = task_finish(&task);
+    if (task.status != PFX_OK && task.error)
+        input_place(input, &task.error->place);
+    for (size_t i = 0; i < changes.count && task_ok(&update->task); i++)
+        if (apply(update, &changes.items[i], task.source))
+            update_end_record(update);
+    arena_free(&arena);
+    input_consume(input, length);
+    return task_ok(&update->task);
+}
+
+static bool import_window(Input *input) {
+    size_t length = input->ended ? input->unread.length : whole_statements(input->unread);
+    if (!length && input->unread.length >= PFX_MAX_TEXT)
+        return input_fail(input, PFX_LIMIT, 0, "this statement is longer than the limit of 16 MiB");
+    return import_statements(input, length);
+}
+
+static bool take_stream(Input *input) {
+    if (!is_script(input->unread))
+        return false;
+    while (import_window(input) && !input->ended && input_fill(input))
+        continue;
+    return true;
+}
+
+const Format script_format = {.take_stream = take_stream};

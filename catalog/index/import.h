@@ -1,0 +1,44 @@
+/* The input formats. To add one, write a from_NAME.c and list it in import.c. */
+#pragma once
+
+#include "catalog/index/input.h"
+
+typedef struct {
+    Text path;  /* its keys joined by dots; the items of an array share their array's */
+    Text value; /* a number as it is written; no `data` for null */
+} JsonField;
+
+typedef struct Cutter Cutter;
+
+/* One JSON object of the input, flattened. */
+typedef struct {
+    LIST(JsonField) fields;
+    const Cutter *cutter; /* that found it */
+} JsonRecord;
+
+/* Each call says whether the input was in this format. A failure is left on the update's task. */
+typedef struct {
+    /* Sees the start of the stream, and reads all of it or nothing. */
+    bool (*take_stream)(Input *input);
+    /* The line is trimmed, and not empty. */
+    bool (*take_line)(pfx_update *update, Text line);
+    bool (*take_record)(pfx_update *update, const JsonRecord *record);
+    /* Members of an outermost JSON object that hold the records. NULL ends them. */
+    const char *const *holders;
+} Format;
+
+extern const Format script_format, json_format, listing_format, names_format, paths_format,
+    glue_format, events_format;
+
+/* These offer one record to each format in turn. */
+bool import_line(pfx_update *update, Text line);
+bool import_record(pfx_update *update, const JsonRecord *record);
+bool import_is_holder(Text member);
+
+/* The first field with that path. It has no `data` if there is none. */
+Text record_field(const JsonRecord *record, const char *path);
+/* Reads the JSON that a string of `outer` holds. */
+void record_read_wrapped(const JsonRecord *outer, Text json);
+
+/* The URI of an object in the table's bucket, in the scratch. */
+Text uri_in_table_bucket(pfx_update *update, Text key);

@@ -1,0 +1,75 @@
+/* The window through which the importers read. */
+#include "catalog/index/input.h"
+
+#include <errno.h>
+
+enum { FIRST_WINDOW = 1 << 18, STEPS_A_READ = 1 << 16 };
+
+static bool make_room(Input *input) {
+    if (input->unread.length)
+        memmove(input->window, input->unread.data, input->unread.length);
+    if (input->unread.length >= input->capacity / 2) {
+        size_t capacity = MAX(2 * input->capacity, FIRST_WINDOW);
+        char *window = memory_resize(&input->update->arena.allocator, input->window, capacity);
+        if (!window)
+            return task_out_of_memory(&input->update->task);
+        input->window = window;
+        input->capacity = capacity;
+    }
+    input->unread.data = input->window;
+    return true;
+}
+
+bool input_fill(Input *input) {
+    Task *task = &input->update->task;
+    if (!make_room(input))
+        return false;
+    while (!input->ended && input->unread.length < input->capacity) {
+        if (!task_continue(task, STEPS_A_READ))
+            return false;
+        size_t room = input->capacity - input->unread.length;
+        ptrdiff_t length =
+            input->reader.read(input->reader.context, input->window + input->unread.length, room);
+        if (length < 0 && errno != EINTR)
+            return file_fail(task, "read", "the input");
+        input->ended = !length;
+        input->unread.length += MIN((size_t)MAX(length, 0), room);
+    }
+    return true;
+}
+
+void input_consume(Input *input, size_t length) {
+    Text rest = text_head(input->unread, length), line = {0};
+    while (text_split(&rest, '\n', &line) && rest.data) {
+        input->lines++;
+        input->columns = 0;
+    }
+    input->columns += text_character_count(line);
+    input->offset += length;
+    input->unread = text_from(input->unread, length);
+}
+
+void input_free(Input *input) {
+    memory_free(&input->update->arena.allocator, input->window);
+}
+
+void input_place(const Input *input, pfx_place *place) {
+    if (place->source == PFX_IN_NOTHING)
+        return;
+    place->column += place->line == 1 ? input->columns : 0;
+    place->line += input->lines;
+    place->offset += input->offset;
+}
+
+bool input_fail(const Input *input, pfx_status status, size_t offset, const char *message) {
+    Task *task = &input->update->task;
+    if (!task_ok(task))
+        return false;
+    task_fail(task, status, NOWHERE, "%s", message);
+    if (task->error) {
+        Span span = {(uint32_t)MIN(offset, input->unread.length), 0};
+        place_locate(&task->error->place, PFX_IN_INPUT, input->unread, span);
+        input_place(input, &task->error->place);
+    }
+    return false;
+}
