@@ -1,7 +1,7 @@
 /* Cuts JSON of any length into records, for the formats that take them. A record is an outermost
  * object or, if that has a member which holds records, each object in that member. */
+#include "base/json.h"
 #include "catalog/index/import.h"
-#include "catalog/json.h"
 
 enum { LARGEST_RECORD = 4 << 20, MOST_WRAPPINGS = 3 };
 
