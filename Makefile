@@ -112,7 +112,7 @@ $(BUILD)/libprefixplan.so.$(ABI): $(BUILD)/prefixplan.o
 	$(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ $(PLANNER_LIBS)
 
 $(BUILD)/libprefixplan_lake.so.$(ABI): $(BUILD)/prefixplan_lake.o $(BUILD)/libprefixplan.so
-	$(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^ $(LAKE_LIBS) -lm
+	$(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^ $(LAKE_LIBS) -lyajl -lm
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(ABI)
 	ln -sf $(<F) $@

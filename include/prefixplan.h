@@ -173,8 +173,9 @@ typedef struct {
     const char *root;          /* the text of `layout` before its first placeholder */
     const char *format;        /* "parquet", "orc", "avro", "csv", "json", or "" for any other */
     const char *serde;         /* the SerDe's class, or "" */
-    bool projected;            /* projection.enabled is true */
-    bool templated;            /* `layout` is a template; otherwise it is Hive's, with %XX */
+    const char *input_format, *output_format; /* their classes, or "" */
+    bool projected;                           /* projection.enabled is true */
+    bool templated; /* `layout` is a template; otherwise it is Hive's, with %XX */
     size_t key_count, column_count;
 } pfx_table_info;
 
@@ -196,6 +197,8 @@ PFX_API const pfx_column *pfx_table_column(const pfx_table *table, size_t i);
 /* A table or SerDe property's value, or NULL. Names ignore case. */
 PFX_API const char *pfx_table_property(const pfx_table *table, const char *name);
 PFX_API const char *pfx_table_serde_property(const pfx_table *table, const char *name);
+/* The name of the i-th SerDe property, or NULL past the last. */
+PFX_API const char *pfx_table_serde_property_name(const pfx_table *table, size_t i);
 
 /* Finds every mistake in a definition. One that does not even parse is a finding, not a failure. */
 PFX_CALL pfx_status pfx_table_check(pfx_report **report, const char *text, size_t length,

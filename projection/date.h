@@ -17,13 +17,21 @@ typedef struct {
     Text stencil;
     Unit precision; /* of the format's finest field */
     bool lossy;     /* times that are far apart can share a text, as under MM-dd */
+    bool sortable;  /* its texts sort as its times do */
     DateBound start, end;
+    Span range_span;
     int64_t interval;
     Unit unit;
 } DateRule;
+
+/* Reads a value in the rule's format, with optional padding, whatever the range. */
+bool date_rule_read(const DateRule *rule, Text text, int64_t *time);
 
 /* The time that a bound stands for, floored to the format's precision. */
 bool date_bound_time(const DateRule *rule, const DateBound *bound, int64_t now, int64_t *time);
 
 /* The start of the period that an ordinal's text names. False under a lossy format. */
 bool date_space_time(const Space *space, uint64_t ordinal, int64_t *time);
+
+/* The rule's values from one floored time to another. */
+const Space *date_space_create(Task *task, const DateRule *rule, int64_t start, int64_t end);

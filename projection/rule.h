@@ -9,7 +9,9 @@ typedef struct {
     const Column *key;
     Type type;
     const Properties *properties; /* the table's */
-    bool escaped;                 /* path texts are escaped as Hive does */
+    bool ends_location; /* the layout puts its last '/' right after the key, so path texts drop
+                           theirs */
+    bool escaped;       /* path texts are escaped as Hive does */
 } RuleSource;
 
 typedef struct Rule Rule;
@@ -46,6 +48,18 @@ const Space *rule_space(Task *task, const Rule *rule, int64_t now);
 /* The last projection.KEY.NAME, or NULL. */
 const Property *rule_property(const RuleSource *source, const char *name);
 
-/* For the kinds' own use: reports a mistake as rule_create says. Returns NULL. */
+/* The rest is for the kinds' own use. */
+
+/* A property that must be there. `example` is a value for the fix to show. */
+const Property *rule_require(Task *task, const RuleSource *source, const char *name,
+                             const char *example);
+/* Reads an optional whole number from 1 to `most`, leaving `number` alone if it is absent. */
+bool rule_read_count(Task *task, const RuleSource *source, const char *name, int64_t most,
+                     int64_t *number);
+/* A value's path text. */
+Text rule_path_text(Arena *arena, const RuleSource *source, Text value);
+/* Warns that a range ends before it starts. */
+void rule_warn_empty(Task *task, const RuleSource *source, Span span, Text start, Text end);
+/* Reports a mistake as rule_create says. Returns NULL. */
 void *rule_fail(Task *task, const char *code, Span span, const char *fix, const char *format, ...)
     PRINTF_LIKE(5);

@@ -18,7 +18,8 @@ typedef struct {
      * bytes. The text of `ordinal` is at least that long. The run need not be the longest such, and
      * `*shared` is raised if it is known to share more. */
     uint64_t (*block)(const Space *space, uint64_t ordinal, size_t *shared);
-    /* May be NULL. In a sorted space: an ordinal near `value`, where a search should start. */
+    /* May be NULL. An ordinal near `value`, where a search should start. For a varchar that the
+     * space has, it is that value's ordinal. */
     uint64_t (*guess)(const Space *space, const Value *value);
 } SpaceMethods;
 
@@ -26,9 +27,11 @@ struct Space {
     const SpaceMethods *methods;
     Type type;
     uint64_t last;
+    uint64_t nulls; /* how many of the last ordinals are NULL */
     size_t longest;
     bool empty;     /* it has no ordinal at all */
     bool sorted;    /* values never fall as ordinals rise; a NULL sorts last */
+    bool distinct;  /* no two ordinals have the same value */
     bool delimited; /* no path text is another one followed by punctuation */
 };
 
@@ -36,3 +39,11 @@ struct Space {
  * False if that is all of them. `room` is as for `value`. */
 bool space_search(const Space *space, const Value *value, bool or_equal, char *room,
                   uint64_t *ordinal);
+
+static inline bool space_can_locate(const Space *space) {
+    return space->sorted || (space->type.kind == TYPE_VARCHAR && space->methods->guess);
+}
+
+/* The ordinals that have `value`. False if there is none. */
+bool space_locate(const Space *space, const Value *value, char *room, uint64_t *first,
+                  uint64_t *last);

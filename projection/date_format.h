@@ -1,0 +1,21 @@
+/* java.time patterns, as projection.KEY.format spells them. */
+#pragma once
+
+#include "projection/rule.h"
+
+/* Mistakes are reported as by rule_create. */
+bool date_format_compile(Task *task, const Property *format, Pattern *pattern);
+
+/* The unit of the finest field. */
+Unit date_format_precision(const Pattern *pattern);
+/* Whether texts of different periods can be equal, even within one century. */
+bool date_format_is_lossy(const Pattern *pattern);
+/* Whether its texts sort as their times do. */
+bool date_format_is_sortable(const Pattern *pattern);
+
+/* The start of the period that a text names. Padding is optional, a missing field takes its value
+ * on 1970-01-01, and a two-digit year is the first such from `base_year` on. */
+bool date_format_read(const Pattern *pattern, Text text, int base_year, int64_t *time);
+
+/* As time_floor, but weeks start on Sunday, as they do in java.time's English locale. */
+int64_t date_format_floor(int64_t time, Unit unit);

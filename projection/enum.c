@@ -1,0 +1,61 @@
+/* The enum rule: a key whose values are listed. */
+#include "projection/dictionary.h"
+#include "projection/layout.h"
+#include "projection/rule.h"
+
+static bool read_entry(Task *task, const RuleSource *source, const Property *values, Text item,
+                       DictionaryEntry *entry) {
+    *entry = (DictionaryEntry){NULL_VALUE, rule_path_text(task->arena, source, item)};
+    if (text_equal(item, TEXT(HIVE_NULL)) || value_parse(source->type, item, &entry->value))
+        return true;
+    return rule_fail(task, "value-type", values->value_span,
+                     "correct the value, or declare the key as string",
+                     "'%.*s' is not a value of key %.*s, which is %.*s", SHOW(item),
+                     SHOW(source->key->name), SHOW(source->key->type));
+}
+
+static size_t count_slashes(Text text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == '/';
+    return count;
+}
+
+static Rule *create_enum(Task *task, const RuleSource *source) {
+    const Property *values = rule_require(task, source, "values", "a,b,c");
+    Rule *rule = NEW(task->arena, Rule);
+    if (!values || !rule)
+        return NULL;
+    LIST(DictionaryEntry) entries = {0};
+    for (Text rest = values->value, item; text_split(&rest, ',', &item);) {
+        DictionaryEntry entry;
+        if (!item.length)
+            continue;
+        if (!read_entry(task, source, values, item, &entry) || !PUSH(task->arena, entries, entry))
+            return NULL;
+        rule->slashes = MAX(rule->slashes, count_slashes(entry.path));
+    }
+    if (!entries.count)
+        return rule_fail(task, "no-values", values->value_span, "list them, as in 'a,b,c'",
+                         "%.*s lists no values", SHOW(values->name));
+    rule->fixed = dictionary_create(task, source->type, entries.items, entries.count);
+    return rule;
+}
+
+static const char *explain_enum_miss(const Rule *rule, const Space *space, Text text,
+                                     Buffer *reason) {
+    (void)space;
+    const Property *values = rule_property(&rule->source, "values");
+    buffer_printf(reason, "'%.*s' is not in %.*s", SHOW(text), SHOW(values->name));
+    for (Text rest = values->value, item; text_split(&rest, ',', &item);)
+        if (text_equal_nocase(text_trim(item), text_trim(text)) && !text_equal(item, text)) {
+            buffer_printf(reason, ", which has '%.*s'", SHOW(item));
+            return "other-spelling";
+        }
+    return "not-in-enum";
+}
+
+const RuleKind enum_rule = {.name = "enum",
+                            .properties = (const char *const[]){"type", "values", NULL},
+                            .create = create_enum,
+                            .explain_miss = explain_enum_miss};

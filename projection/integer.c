@@ -1,0 +1,185 @@
+/* The integer rule: least, least + interval, ... up to a bound, perhaps padded with zeros. */
+#include "projection/rule.h"
+
+#include <inttypes.h>
+
+enum { MOST_DIGITS = 100 };
+
+typedef struct {
+    Space space;
+    int64_t least, most, interval, digits;
+} Integers;
+
+static const Integers *integers_of(const Space *space) {
+    return (const Integers *)space;
+}
+
+static int64_t number_at(const Integers *integers, uint64_t ordinal) {
+    return (int64_t)((uint64_t)integers->least + ordinal * (uint64_t)integers->interval);
+}
+
+/* The last ordinal whose number is not above this one, or 0. */
+static uint64_t ordinal_at(const Integers *integers, int64_t number) {
+    uint64_t offset = (uint64_t)MAX(number, integers->least) - (uint64_t)integers->least;
+    return MIN(offset / (uint64_t)integers->interval, integers->space.last);
+}
+
+static size_t spell_integer(const Space *space, uint64_t ordinal, char *out) {
+    const Integers *integers = integers_of(space);
+    return integer_spell(number_at(integers, ordinal), (size_t)integers->digits, out);
+}
+
+static Value integer_value(const Space *space, uint64_t ordinal, char *room) {
+    if (type_is_text(space->type))
+        return TEXT_VALUE(((Text){room, spell_integer(space, ordinal, room)}));
+    return INTEGER_VALUE(number_at(integers_of(space), ordinal));
+}
+
+static bool find_integer(const Space *space, Text text, uint64_t *ordinal) {
+    char spelled[MOST_DIGITS];
+    int64_t number;
+    if (space->empty || !text_to_integer(text, &number))
+        return false;
+    *ordinal = ordinal_at(integers_of(space), number);
+    return text_equal(text, (Text){spelled, spell_integer(space, *ordinal, spelled)});
+}
+
+/* Texts of one sign and one length sort as their magnitudes do. Others need not: '10' < '9'. */
+static Bounds integer_bounds(const Space *space, uint64_t first, uint64_t last, Arena *scratch) {
+    char *room = arena_array(scratch, 2, space->longest);
+    if (!room)
+        return NO_BOUNDS;
+    Value from = integer_value(space, first, room);
+    Value to = integer_value(space, last, room + space->longest);
+    if (!type_is_text(space->type))
+        return (Bounds){.low = from, .high = to};
+    Bounds bounds = {.low = TEXT_VALUE(TEXT("-")),
+                     .high = TEXT_VALUE(TEXT("9\xff")),
+                     .shape = SHAPE_NUMBER,
+                     .first = number_at(integers_of(space), first),
+                     .last = number_at(integers_of(space), last)};
+    if (from.text.length == to.text.length && (bounds.first < 0) == (bounds.last < 0)) {
+        bounds.low = bounds.first < 0 ? to : from;
+        bounds.high = bounds.first < 0 ? from : to;
+        bounds.width = from.text.length;
+    }
+    return bounds;
+}
+
+static uint64_t integer_block(const Space *space, uint64_t ordinal, size_t *shared) {
+    char spelled[MOST_DIGITS];
+    int64_t number = number_at(integers_of(space), ordinal);
+    /* A sign alone says nothing of the length, so the block takes in a digit too. */
+    *shared = MAX(*shared, number < 0 ? 2U : 1U);
+    int64_t size = 1;
+    for (size_t i = spell_integer(space, ordinal, spelled); i > *shared && size <= INT64_MAX / 10;
+         i--)
+        size *= 10;
+    int64_t round = number - number % size;
+    if (number < 0)
+        return ordinal_at(integers_of(space), MIN(round, -1));
+    return ordinal_at(integers_of(space), round + MIN(size - 1, INT64_MAX - round));
+}
+
+static uint64_t guess_integer(const Space *space, const Value *value) {
+    int64_t number = value->integer;
+    if (type_is_text(space->type) && !text_to_integer(value->text, &number))
+        return 0;
+    return ordinal_at(integers_of(space), number);
+}
+
+static const SpaceMethods methods = {spell_integer,  integer_value, find_integer,
+                                     integer_bounds, integer_block, guess_integer};
+
+static bool read_range(Task *task, const RuleSource *source, const Property *range,
+                       Integers *integers) {
+    Text end = range->value, start = {0};
+    text_split(&end, ',', &start);
+    if (!text_to_integer(text_trim(start), &integers->least) ||
+        !text_to_integer(text_trim(end), &integers->most))
+        return rule_fail(task, "bad-range", range->value_span,
+                         "write two 64-bit integers with a comma between them, as in '0,23'",
+                         "%.*s cannot be '%.*s'", SHOW(range->name), SHOW(range->value));
+    if (integers->least > integers->most)
+        rule_warn_empty(task, source, range->value_span, text_trim(start), text_trim(end));
+    return true;
+}
+
+/* The longest text and the extreme numbers are at the ends. */
+static bool measure_ends(Task *task, const RuleSource *source, const Property *range,
+                         Space *space) {
+    char room[2][MOST_DIGITS];
+    Text ends[] = {{room[0], spell_integer(space, 0, room[0])},
+                   {room[1], spell_integer(space, space->last, room[1])}};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        Value value;
+        bool suits = type_is_integer(space->type) || type_is_text(space->type);
+        if (!suits || !value_parse(space->type, ends[i], &value))
+            return rule_fail(task, "value-type", range->value_span,
+                             "declare the key as bigint or string",
+                             "%.*s is not a value of key %.*s, which is %.*s", SHOW(ends[i]),
+                             SHOW(source->key->name), SHOW(source->key->type));
+    }
+    space->longest = MAX(ends[0].length, ends[1].length);
+    space->sorted =
+        !type_is_text(space->type) || (ends[0].data[0] != '-' && ends[0].length == ends[1].length);
+    return true;
+}
+
+static Rule *create_integer(Task *task, const RuleSource *source) {
+    const Property *range = rule_require(task, source, "range", "0,23");
+    Rule *rule = NEW(task->arena, Rule);
+    Integers *integers = NEW(task->arena, Integers);
+    if (!range || !rule || !integers)
+        return NULL;
+    integers->interval = 1;
+    if (!read_range(task, source, range, integers) ||
+        !rule_read_count(task, source, "interval", INT64_MAX, &integers->interval) ||
+        !rule_read_count(task, source, "digits", MOST_DIGITS, &integers->digits))
+        return NULL;
+    bool empty = integers->least > integers->most;
+    uint64_t extent = empty ? 0 : (uint64_t)integers->most - (uint64_t)integers->least;
+    integers->space = (Space){.methods = &methods,
+                              .type = source->type,
+                              .last = extent / (uint64_t)integers->interval,
+                              .empty = empty,
+                              .distinct = true,
+                              .delimited = true};
+    rule->fixed = &integers->space;
+    return measure_ends(task, source, range, &integers->space) ? rule : NULL;
+}
+
+static const char *explain_integer_miss(const Rule *rule, const Space *space, Text text,
+                                        Buffer *reason) {
+    const Integers *integers = integers_of(space);
+    Text key = rule->source.key->name;
+    int64_t number;
+    if (!text_to_integer(text, &number)) {
+        buffer_printf(reason, "'%.*s' is not an integer, as projection.%.*s.type demands",
+                      SHOW(text), SHOW(key));
+        return "other-format";
+    }
+    if (number < integers->least || number > integers->most) {
+        buffer_printf(reason, "%.*s is outside projection.%.*s.range, %" PRId64 " to %" PRId64,
+                      SHOW(text), SHOW(key), integers->least, integers->most);
+        return "outside-range";
+    }
+    uint64_t ordinal = ordinal_at(integers, number);
+    if (number_at(integers, ordinal) != number) {
+        buffer_printf(reason, "%.*s falls between the steps of projection.%.*s.interval, %" PRId64,
+                      SHOW(text), SHOW(key), integers->interval);
+        return "off-grid";
+    }
+    char room[MOST_DIGITS];
+    Text spelled = {room, spell_integer(space, ordinal, room)};
+    buffer_printf(reason,
+                  "the rule spells '%.*s' as '%.*s'; projection.%.*s.digits sets the padding",
+                  SHOW(text), SHOW(spelled), SHOW(key));
+    return "other-padding";
+}
+
+const RuleKind integer_rule = {
+    .name = "integer",
+    .properties = (const char *const[]){"type", "range", "interval", "digits", NULL},
+    .create = create_integer,
+    .explain_miss = explain_integer_miss};

@@ -1,0 +1,107 @@
+#include "projection/rule.h"
+
+#include "projection/layout.h"
+
+#include <inttypes.h>
+
+const RuleKind *const rule_kinds[] = {&integer_rule, &date_rule, &enum_rule, &injected_rule, NULL};
+
+void *rule_fail(Task *task, const char *code, Span span, const char *fix, const char *format, ...) {
+    Buffer message = {.arena = task->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    const char *text = buffer_text(&message).data;
+    task_suggest(task, task_report(task, PFX_ERROR, code, span, "%s", text), "%s", fix);
+    task_fail(task, PFX_INVALID, span, "%s; %s", text, fix);
+    return NULL;
+}
+
+static bool take_word(Text *text, Text word) {
+    if (!text_equal_nocase(text_head(*text, word.length), word))
+        return false;
+    *text = text_from(*text, word.length);
+    return true;
+}
+
+const Property *rule_property(const RuleSource *source, const char *name) {
+    for (size_t i = source->properties->count; i-- > 0;) {
+        Text rest = source->properties->items[i].name;
+        if (take_word(&rest, TEXT("projection.")) && take_word(&rest, source->key->name) &&
+            take_word(&rest, TEXT(".")) && text_equal_nocase(rest, text_of(name)))
+            return &source->properties->items[i];
+    }
+    return NULL;
+}
+
+const Property *rule_require(Task *task, const RuleSource *source, const char *name,
+                             const char *example) {
+    const Property *property = rule_property(source, name);
+    if (property)
+        return property;
+    Text key = source->key->name;
+    const char *fix = arena_printf(task->arena, "add it, as in 'projection.%.*s.%s' = '%s'",
+                                   SHOW(key), name, example);
+    return rule_fail(task, "missing-property", source->key->span, fix,
+                     "key %.*s has no projection.%.*s.%s", SHOW(key), SHOW(key), name);
+}
+
+bool rule_read_count(Task *task, const RuleSource *source, const char *name, int64_t most,
+                     int64_t *number) {
+    const Property *property = rule_property(source, name);
+    if (!property ||
+        (text_to_integer(text_trim(property->value), number) && *number >= 1 && *number <= most))
+        return true;
+    const char *fix = most == INT64_MAX
+                          ? "write a whole number of 1 or more"
+                          : arena_printf(task->arena, "write a number from 1 to %" PRId64, most);
+    return rule_fail(task, "bad-number", property->value_span, fix, "%.*s cannot be '%.*s'",
+                     SHOW(property->name), SHOW(property->value));
+}
+
+Text rule_path_text(Arena *arena, const RuleSource *source, Text value) {
+    while (source->ends_location && !source->escaped && text_ends_with(value, TEXT("/")))
+        value.length--;
+    if (!source->escaped)
+        return value;
+    Buffer path = {.arena = arena};
+    hive_escape(&path, value);
+    return buffer_text(&path);
+}
+
+void rule_warn_empty(Task *task, const RuleSource *source, Span span, Text start, Text end) {
+    task_suggest(task,
+                 task_report(task, PFX_WARNING, "empty-range", span,
+                             "the range of key %.*s ends (%.*s) before it starts (%.*s), so the "
+                             "table has no partitions",
+                             SHOW(source->key->name), SHOW(end), SHOW(start)),
+                 "put the lower bound first");
+}
+
+const Rule *rule_create(Task *task, const RuleSource *source) {
+    const Property *type = rule_require(task, source, "type", "date");
+    if (!type)
+        return NULL;
+    Suggestion suggestion = {.wanted = text_trim(type->value)};
+    for (const RuleKind *const *kind = rule_kinds; *kind; kind++) {
+        suggestion_offer(&suggestion, text_of((*kind)->name));
+        if (!text_equal_nocase(suggestion.wanted, text_of((*kind)->name)))
+            continue;
+        Rule *rule = (*kind)->create(task, source);
+        if (!rule || !task_ok(task))
+            return NULL;
+        rule->kind = *kind;
+        rule->source = *source;
+        return rule;
+    }
+    const char *fix = suggestion.best.data
+                          ? arena_printf(task->arena, "write '%s'", suggestion.best.data)
+                          : "write 'integer', 'date', 'enum' or 'injected'";
+    return rule_fail(task, "unknown-rule", type->value_span, fix, "'%.*s' is not a projection type",
+                     SHOW(type->value));
+}
+
+const Space *rule_space(Task *task, const Rule *rule, int64_t now) {
+    return rule->fixed ? rule->fixed : rule->kind->space_at(task, rule, now);
+}
