@@ -265,19 +265,6 @@ static bool read_key(Search *search, size_t slot, size_t offset) {
     return false;
 }
 
-/* The length of a scheme that names the same store as others do, and a letter for that store. */
-static size_t store_scheme(Text location, char *store) {
-    size_t length = location_scheme_length(location);
-    Text scheme = text_head(location, length);
-    bool s3 = text_equal_nocase(scheme, TEXT("s3://")) ||
-              text_equal_nocase(scheme, TEXT("s3a://")) ||
-              text_equal_nocase(scheme, TEXT("s3n://"));
-    bool local =
-        text_starts_with(location, TEXT("/")) || text_equal_nocase(scheme, TEXT("file://"));
-    *store = (char)(s3 ? 's' : local ? 'f' : 0);
-    return length;
-}
-
 static void search_path(Search *search, Text path, bool lenient, PathReading *best) {
     search->path = path;
     search->lenient = lenient;
@@ -293,16 +280,10 @@ static void search_path(Search *search, Text path, bool lenient, PathReading *be
     best->partial = best->expected = (Text){0};
 
     Text root = search->layout->literals[0];
-    size_t offset = 0;
-    if (!text_starts_with(path, root)) {
-        char ours, theirs;
-        size_t our_scheme = store_scheme(root, &ours), their_scheme = store_scheme(path, &theirs);
-        if (ours && ours == theirs) {
-            root = text_from(root, our_scheme);
-            offset = their_scheme;
-        }
-    }
-    read_from(search, root, 0, 0, offset);
+    Text rest = path;
+    if (!text_starts_with(path, root))
+        locations_drop_schemes(&root, &rest);
+    read_from(search, root, 0, 0, path.length - rest.length);
     best->unsure = search->spent > SEARCH_BUDGET;
 }
 

@@ -2,6 +2,9 @@
 #include "catalog/segment.h"
 
 #include "projection/date.h"
+#include "projection/date_format.h"
+
+enum { CENTURY = 2000 }; /* of a two-digit year */
 
 /* A larger space is not searched value by value. */
 enum { LISTED_VALUES_TRIED = 4096, LISTED_VALUE_LONGEST = 1024 };
@@ -20,6 +23,17 @@ SegmentShape segment_shape(const pfx_table *table, unsigned level, const Space *
     return (SegmentShape){0, space || key->rule->fixed ? key->rule->slashes : 0};
 }
 
+/* Under a date rule, a date or timestamp key need not be spelled as ISO 8601 has it. */
+static bool read_formatted_time(const Key *key, Text text, Value *value) {
+    const DateRule *rule = date_rule_of(key);
+    int64_t time;
+    if (!rule || (key->type.kind != TYPE_DATE && key->type.kind != TYPE_TIMESTAMP) ||
+        !date_format_read(&rule->pattern, text, CENTURY, &time))
+        return false;
+    *value = INTEGER_VALUE(key->type.kind == TYPE_DATE ? floor_divide(time, MICROS_PER_DAY) : time);
+    return true;
+}
+
 bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scratch,
                    Value *value) {
     const Key *key = &table->keys[level];
@@ -34,7 +48,7 @@ bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scr
         hive_unescape(&plain, text);
         text = buffer_text(&plain);
     }
-    return value_parse(key->type, text, value);
+    return read_formatted_time(key, text, value) || value_parse(key->type, text, value);
 }
 
 static bool stencil_may_begin(Text stencil, Text start) {

@@ -22,7 +22,7 @@ static bool verify_key_type(Task *task, const Column *column, Type type, bool pr
     if (always || (indexed && !projected))
         return true;
     return rule_fail(task, "key-type", column->span,
-                     "Declare it as string, an integer type, date or timestamp.",
+                     "declare it as string, an integer type, date or timestamp",
                      "the partition key %.*s cannot %shave the type %.*s", SHOW(column->name),
                      indexed ? "be projected and " : "", SHOW(column->type));
 }
@@ -32,7 +32,7 @@ bool key_read(Task *task, const Definition *definition, unsigned position, Key *
     *key = (Key){column->name, type_parse(column->type), position, NULL, column->span};
     for (unsigned earlier = 0; earlier < position; earlier++)
         if (text_equal(definition->keys.items[earlier].name, column->name))
-            return rule_fail(task, "duplicate-column", column->span, "Remove one of them.",
+            return rule_fail(task, "duplicate-column", column->span, "remove one of them",
                              "the partition key %.*s is declared twice", SHOW(column->name));
     bool projected = definition_is_projected(definition);
     if (!verify_key_type(task, column, key->type, projected))
@@ -47,16 +47,11 @@ bool key_read(Task *task, const Definition *definition, unsigned position, Key *
     return key->rule;
 }
 
-static bool read_keys(Task *task, pfx_table *table) {
+bool table_arrange(Task *task, pfx_table *table, const Key *declared) {
     const Definition *definition = &table->definition;
-    if (!key_count_verify(task, definition))
-        return false;
     table->key_count = (unsigned)definition->keys.count;
-    Key declared[PFX_MAX_KEYS];
     uint64_t injected = 0;
     for (unsigned position = 0; position < table->key_count; position++) {
-        if (!key_read(task, definition, position, &declared[position]))
-            return false;
         const Rule *rule = declared[position].rule;
         injected |= (uint64_t)(rule && rule->kind == &injected_rule) << position;
     }
@@ -67,6 +62,17 @@ static bool read_keys(Task *task, pfx_table *table) {
     for (unsigned level = 0; level < table->key_count; level++)
         table->keys[level] = declared[table->layout.position[level]];
     return true;
+}
+
+static bool read_keys(Task *task, pfx_table *table) {
+    const Definition *definition = &table->definition;
+    if (!key_count_verify(task, definition))
+        return false;
+    Key declared[PFX_MAX_KEYS];
+    for (unsigned position = 0; position < definition->keys.count; position++)
+        if (!key_read(task, definition, position, &declared[position]))
+            return false;
+    return table_arrange(task, table, declared);
 }
 
 static int compare_columns(const void *a, const void *b) {

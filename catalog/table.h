@@ -39,5 +39,7 @@ const Column *table_find_column(const pfx_table *table, Text name);
 bool key_count_verify(Task *task, const Definition *definition);
 /* Reads the declared key at `position`, with its rule if the table is projected. */
 bool key_read(Task *task, const Definition *definition, unsigned position, Key *key);
+/* Makes the layout of the table's definition, and puts the declared keys in its order. */
+bool table_arrange(Task *task, pfx_table *table, const Key *declared);
 /* A copy, ordered by name. */
 const Column *columns_sorted(Arena *arena, const Columns *columns);

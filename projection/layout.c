@@ -24,6 +24,25 @@ size_t location_scheme_length(Text location) {
     return text_starts_with(text_from(location, length), TEXT("://")) ? length + 3 : 0;
 }
 
+typedef enum { STORE_OTHER, STORE_S3, STORE_FILES } Store;
+
+static Store store_of(Text location) {
+    Text scheme = text_head(location, location_scheme_length(location));
+    if (text_equal_nocase(scheme, TEXT("s3://")) || text_equal_nocase(scheme, TEXT("s3a://")) ||
+        text_equal_nocase(scheme, TEXT("s3n://")))
+        return STORE_S3;
+    bool files =
+        text_starts_with(location, TEXT("/")) || text_equal_nocase(scheme, TEXT("file://"));
+    return files ? STORE_FILES : STORE_OTHER;
+}
+
+void locations_drop_schemes(Text *a, Text *b) {
+    if (store_of(*a) == STORE_OTHER || store_of(*a) != store_of(*b))
+        return;
+    *a = text_from(*a, location_scheme_length(*a));
+    *b = text_from(*b, location_scheme_length(*b));
+}
+
 Text location_as_folder(Arena *arena, Text location) {
     size_t scheme = location_scheme_length(location);
     while (location.length > scheme && location.data[location.length - 1] == '/')
@@ -70,7 +89,7 @@ static bool add_slot(Builder *builder, Text literal, unsigned position) {
 static bool verify_location(Task *task, Text location, Span span) {
     if (!text_has_control(location))
         return true;
-    return rule_fail(task, "location-control-character", span, "Remove it.",
+    return rule_fail(task, "location-control-character", span, "remove it",
                      "the location '%.*s' holds a line break or another control character",
                      SHOW(location));
 }
@@ -79,7 +98,7 @@ static bool split_hive(Builder *builder, const Definition *definition) {
     Task *task = builder->task;
     if (!text_trim(definition->location).length)
         return rule_fail(task, "location-missing", definition->span,
-                         "Add LOCATION 's3://bucket/folder/'.", "table %.*s has no LOCATION",
+                         "add LOCATION 's3://bucket/folder/'", "table %.*s has no LOCATION",
                          SHOW(definition->name));
     if (!verify_location(task, definition->location, definition->location_span))
         return false;
@@ -110,8 +129,8 @@ static void report_unknown(const Builder *builder, const Property *template, Tex
     for (size_t position = 0; position < builder->keys->count; position++)
         suggestion_offer(&nearest, builder->keys->items[position].name);
     const char *fix = nearest.best.data
-                          ? arena_printf(task->arena, "Write ${%.*s}.", SHOW(nearest.best))
-                          : "Write its value in its place, or declare it in PARTITIONED BY.";
+                          ? arena_printf(task->arena, "write ${%.*s}", SHOW(nearest.best))
+                          : "write its value in its place, or declare it in PARTITIONED BY";
     rule_fail(task, "template-unknown-key", property_part_span(task, template, placeholder), fix,
               "storage.location.template has %.*s, which is not a partition key",
               SHOW(placeholder));
@@ -127,15 +146,15 @@ static const char *missing_key_hint(Arena *arena, Text template, Text name) {
     };
     for (size_t i = 0; i < COUNT_OF(near_misses); i++)
         if (text_find(template, text_of(near_misses[i])) != SIZE_MAX)
-            return arena_printf(arena, "Write ${%.*s} in place of %s.", SHOW(name), near_misses[i]);
+            return arena_printf(arena, "write ${%.*s} in place of %s", SHOW(name), near_misses[i]);
     Text path = text_from(template, location_scheme_length(template));
     if (text_find(path, TEXT("//")) != SIZE_MAX || text_find(path, TEXT("=/")) != SIZE_MAX ||
         text_ends_with(path, TEXT("=")))
         return arena_printf(arena,
-                            "Something seems to have expanded it to nothing. Write \\${%.*s} "
-                            "inside a shell's double quotes, and $${%.*s} in Terraform.",
+                            "if something expanded it to nothing, write \\${%.*s} "
+                            "inside a shell's double quotes, and $${%.*s} in Terraform",
                             SHOW(name), SHOW(name));
-    return arena_printf(arena, "Write ${%.*s} where the key's value stands in the path.",
+    return arena_printf(arena, "write ${%.*s} where the key's value stands in the path",
                         SHOW(name));
 }
 

@@ -27,6 +27,8 @@ void layout_put_location(Buffer *buffer, const Layout *layout, const Text *texts
 
 /* The length of "s3://" or another scheme at the start of a location, or 0. */
 size_t location_scheme_length(Text location);
+/* Takes the schemes off two locations if they name one store, as s3:// and s3a:// do. */
+void locations_drop_schemes(Text *a, Text *b);
 /* A copy that ends in exactly one '/'. */
 Text location_as_folder(Arena *arena, Text location);
 

@@ -32,8 +32,8 @@ static Text read_text(Reader *reader, const Json *node, bool needed) {
         add_flaw(reader, (Flaw){PFX_NOTE, "parameter-default", node->span,
                                 arena_printf(arena, "%.*s takes the default of the parameter %.*s",
                                              SHOW(field), SHOW(resolver.assumed->name)),
-                                "If the stack was given another value, use the output of "
-                                "`aws glue get-table`."});
+                                "if the stack was given another value, use the output of "
+                                "`aws glue get-table`"});
     return resolved ? text : TEXT("");
 }
 
@@ -49,7 +49,7 @@ static const Json *expect(Reader *reader, const Json *node, JsonKind kind, bool 
         add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", node->span,
                                 arena_printf(reader->task->arena, "%.*s must be an %s", SHOW(field),
                                              kind == JSON_ARRAY ? "array" : "object"),
-                                "Write it as `aws glue get-table` does."});
+                                "write it as `aws glue get-table` does"});
     }
     return NULL;
 }
@@ -76,7 +76,7 @@ static Columns read_columns(Reader *reader, const Json *list, bool needed) {
         const Json *name = json_field(task, item, "Name");
         if (needed && (!name || json_is(name, "")))
             add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", item->span,
-                                    "a partition key has no name", "Give it a Name."});
+                                    "a partition key has no name", "give it a Name"});
         Column column = {text_lower(task->arena, read_text(reader, name, needed)),
                          read_field(reader, item, "Type", needed), name ? name->span : item->span};
         if (column.name.length && !PUSH(task->arena, columns, column))

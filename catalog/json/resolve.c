@@ -6,7 +6,7 @@
 /* References can form a cycle. */
 enum { RESOLVE_DEPTH = 32 };
 
-#define WRITE_THE_VALUE "Write its value, or use the output of `aws glue get-table`."
+#define WRITE_THE_VALUE "write its value, or use the output of `aws glue get-table`"
 
 static bool put_value(Resolver *resolver, const Json *node, Buffer *out);
 
@@ -101,8 +101,8 @@ static bool put_variable(Resolver *resolver, Text placeholder, const Json *varia
     if (value)
         return put_value(resolver, value, out);
     const char *fix = arena_printf(resolver->task->arena,
-                                   "If it is a partition key, write ${!%.*s} inside Fn::Sub. "
-                                   "Otherwise write its value.",
+                                   "if it is a partition key, write ${!%.*s} inside Fn::Sub, "
+                                   "and otherwise its value",
                                    SHOW(name));
     return give_up(resolver, "", placeholder, fix);
 }
@@ -171,9 +171,9 @@ static bool put_value(Resolver *resolver, const Json *node, Buffer *out) {
         return put_text(resolver, node->text, out);
     if (node->kind == JSON_UNKNOWN)
         return give_up(resolver, "a value that is known only after apply", (Text){0},
-                       "Apply the plan, then use `terraform show -json` on the state.");
+                       "apply the plan, then use `terraform show -json` on the state");
     if (!json_is_reference(node))
-        return give_up(resolver, "something other than text", (Text){0}, "Write it as a string.");
+        return give_up(resolver, "something other than text", (Text){0}, "write it as a string");
     if (resolver->depth == RESOLVE_DEPTH || !task_spend(resolver->task, 1))
         return give_up(resolver, "references that go round in a circle or past the limit of 32",
                        (Text){0}, WRITE_THE_VALUE);

@@ -1,0 +1,200 @@
+/* Runs every part of the check on every table of a text, and gathers the findings. */
+#include "catalog/check/check.h"
+
+#include <stdlib.h>
+
+enum {
+    REPORT_ROOM = 16384,
+    MOST_PATHS_READ = 200000,
+    MOST_FINDINGS_OF_TABLE = 200, /* all that a task keeps */
+    MOST_FINDINGS = 10000,
+    MOST_BYTES_LOCATED = 1 << 30 /* a finding's line is found by reading up to it */
+};
+
+struct pfx_report {
+    Arena arena;
+    Diagnostics findings;
+};
+
+void check_report(const Check *check, pfx_severity severity, const char *code, Span span,
+                  const char *fix, const char *format, ...) {
+    Task *task = check->task;
+    Buffer message = {.arena = task->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    task_suggest(task, task_report(task, severity, code, span, "%s", buffer_text(&message).data),
+                 "%s", fix);
+}
+
+bool check_is_full(const Check *check) {
+    return check->task->diagnostics->count >= MOST_FINDINGS_OF_TABLE || check->task->arena->failed;
+}
+
+static bool has_error(const Diagnostics *findings) {
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].severity == PFX_ERROR)
+            return true;
+    return false;
+}
+
+/* Clears the task's failure so that the check can go on, and makes it a finding if it is not one
+ * yet. Returns whether the last step succeeded. */
+static bool settle(Task *task) {
+    pfx_status status = task->status;
+    if (status == PFX_OK || status == PFX_NO_MEMORY)
+        return task_ok(task);
+    task->status = PFX_OK;
+    if (status == PFX_INVALID && has_error(task->diagnostics))
+        return false;
+    pfx_diagnostic finding = {
+        .severity = PFX_ERROR,
+        .code = pfx_status_name(status),
+        .message = arena_printf(task->arena, "%s", task->error->message),
+        .fix = status == PFX_LIMIT
+                   ? "make the definition smaller"
+                   : "give Athena's CREATE EXTERNAL TABLE, or JSON that holds the table",
+        .place = task->error->place,
+    };
+    (void)PUSH(task->arena, *task->diagnostics, finding);
+    return false;
+}
+
+/* Reads a key and checks it. False if it has no rule to plan with. */
+static bool check_key(Check *check, unsigned position, Key *key, const Space **space) {
+    Task *task = check->task;
+    key_read(task, check->definition, position, key);
+    bool sound = settle(task);
+    if (!definition_is_projected(check->definition))
+        return false;
+    RuleSource source = {.key = &check->definition->keys.items[position],
+                         .type = key->type,
+                         .properties = &check->definition->properties};
+    check_key_properties(check, &source);
+    settle(task);
+    if (!sound || key->rule->kind == &injected_rule)
+        return sound;
+    *space = rule_space(task, key->rule, check->now);
+    if (!settle(task))
+        return false;
+    check_key_values(check, key->rule, *space);
+    return true;
+}
+
+static void check_keys(Check *check, pfx_table *table) {
+    Key keys[PFX_MAX_KEYS];
+    const Space *declared[PFX_MAX_KEYS] = {0}, *spaces[PFX_MAX_KEYS];
+    bool projected = true;
+    for (unsigned position = 0; position < table->definition.keys.count; position++)
+        projected &= check_key(check, position, &keys[position], &declared[position]);
+    table_arrange(check->task, table, keys);
+    if (!settle(check->task) || !projected)
+        return;
+    for (unsigned level = 0; level < table->key_count; level++)
+        spaces[level] = declared[table->keys[level].position];
+    check_partitions(check, table, spaces);
+}
+
+static void check_table(Check *check, const Draft *draft) {
+    Task *task = check->task;
+    for (size_t i = 0; i < draft->flaws.count; i++) {
+        const Flaw *flaw = &draft->flaws.items[i];
+        check_report(check, flaw->severity, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
+    }
+    /* What is left of such a table would give findings that are not true of the real one. */
+    if (has_error(task->diagnostics) || !key_count_verify(task, &draft->definition))
+        return;
+    pfx_table table = {.definition = draft->definition};
+    check->definition = &table.definition;
+    /* Its rules are checked as they will act once that mistake is mended. */
+    Property enabled = {TEXT("projection.enabled"), TEXT("true"), NOWHERE, NOWHERE};
+    if (check_enabling(check) && !definition_is_projected(&table.definition) &&
+        !PUSH(task->arena, table.definition.properties, enabled))
+        return;
+    check_keys(check, &table);
+    check_columns(check);
+    check_locations(check);
+    check_property_names(check);
+    check->definition = NULL;
+}
+
+static bool report_is_full(const Task *task, const Diagnostics *findings) {
+    return findings->count >= MIN(MOST_FINDINGS, MOST_BYTES_LOCATED / task->source.length);
+}
+
+static void check_tables(Check *check, const Drafts *drafts, Diagnostics *findings) {
+    Task *task = check->task;
+    bool cut_short = false;
+    for (size_t i = 0; i < drafts->count && !cut_short && task_ok(task); i++) {
+        Diagnostics own = {0};
+        task->diagnostics = &own;
+        check_table(check, &drafts->items[i]);
+        settle(task);
+        for (size_t j = 0; j < own.count && PUSH(task->arena, *findings, own.items[j]); j++)
+            continue;
+        task->diagnostics = findings;
+        cut_short = own.count >= MOST_FINDINGS_OF_TABLE ||
+                    (i + 1 < drafts->count && report_is_full(task, findings));
+    }
+    if (cut_short)
+        (void)PUSH(task->arena, *findings,
+                   (pfx_diagnostic){.severity = PFX_ERROR,
+                                    .code = "too-many-findings",
+                                    .message = "there are too many findings to list them all",
+                                    .fix = "mend those listed, or check one table at a time"});
+}
+
+static int compare_findings(const void *a, const void *b) {
+    const pfx_diagnostic *left = a, *right = b;
+    if (left->place.offset != right->place.offset)
+        return left->place.offset < right->place.offset ? -1 : 1;
+    if (left->severity != right->severity)
+        return left->severity > right->severity ? -1 : 1;
+    return strcmp(left->code, right->code);
+}
+
+static pfx_status fill_report(pfx_report *report, Text text, const pfx_table_options *options,
+                              pfx_error *error) {
+    pfx_error failure;
+    Task task = {.arena = &report->arena, .error = &failure, .diagnostics = &report->findings};
+    Check check = {.task = &task,
+                   .now = options->now ? *options->now : time_now(),
+                   .paths_left = MOST_PATHS_READ};
+    Drafts drafts;
+    if (definitions_take_source(&task, text) && definitions_read(&task, &drafts) &&
+        definitions_pick(&task, options->name, &drafts))
+        check_tables(&check, &drafts, &report->findings);
+    settle(&task);
+    if (!task_ok(&task))
+        return error_out_of_memory(error);
+    if (report->findings.count)
+        qsort(report->findings.items, report->findings.count, sizeof(pfx_diagnostic),
+              compare_findings);
+    return PFX_OK;
+}
+
+pfx_status pfx_table_check(pfx_report **out, const char *text, size_t length,
+                           const pfx_table_options *given, pfx_error *error) {
+    *out = NULL;
+    pfx_table_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    pfx_report *report = handle_create(options.allocator, sizeof *report, REPORT_ROOM);
+    if (!report)
+        return error_out_of_memory(error);
+    pfx_status status = fill_report(report, (Text){text, length}, &options, error);
+    if (status == PFX_OK)
+        *out = report;
+    else
+        handle_free(report);
+    return status;
+}
+
+const pfx_diagnostic *pfx_report_finding(const pfx_report *report, size_t i) {
+    return diagnostic_at(&report->findings, i);
+}
+
+void pfx_report_free(pfx_report *report) {
+    handle_free(report);
+}

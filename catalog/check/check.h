@@ -1,0 +1,40 @@
+/* What the parts of the check share. Each looks at one table for one family of mistakes. */
+#pragma once
+
+#include "catalog/definitions.h"
+#include "catalog/table.h"
+
+typedef struct {
+    Task *task;
+    int64_t now;
+    const Definition *definition;
+    size_t paths_left; /* that the whole check may still read back */
+} Check;
+
+void check_report(const Check *check, pfx_severity severity, const char *code, Span span,
+                  const char *fix, const char *format, ...) PRINTF_LIKE(6);
+
+/* Whether further findings about the table would be dropped. */
+bool check_is_full(const Check *check);
+
+/* Returns whether the definition means to be projected, whether or not it manages to. */
+bool check_enabling(const Check *check);
+void check_property_names(const Check *check);
+
+/* The kind that a key's projection.KEY.type names, or NULL. */
+const RuleKind *check_rule_kind(const RuleSource *source);
+
+void check_columns(const Check *check);
+/* What can be said of a key's properties even if they make no rule. */
+void check_key_properties(const Check *check, const RuleSource *source);
+void check_date_format(const Check *check, const RuleSource *source);
+/* `space` is the rule's at the check's time. */
+void check_key_values(const Check *check, const Rule *rule, const Space *space);
+void check_date_rule(const Check *check, const Rule *rule);
+/* For a range of time whose last partition ends at `end`. */
+void check_range_end(const Check *check, const Column *key, Span span, int64_t end,
+                     const char *fix);
+
+void check_locations(const Check *check);
+/* `spaces` is by level, with NULL for an injected key. */
+void check_partitions(Check *check, const pfx_table *table, const Space *const *spaces);

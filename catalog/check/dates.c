@@ -1,0 +1,185 @@
+/* Mistakes in a date rule: its pattern's letters, its bounds and its steps. */
+#include "catalog/check/check.h"
+
+#include "projection/date.h"
+#include "projection/date_format.h"
+
+#include <inttypes.h>
+
+#define HAS(field) (1U << (field))
+#define HAS_YEAR (HAS(FIELD_YEAR) | HAS(FIELD_SHORT_YEAR))
+#define HAS_WEEK_YEAR (HAS(FIELD_WEEK_YEAR) | HAS(FIELD_SHORT_WEEK_YEAR))
+#define HAS_MONTH (HAS(FIELD_MONTH) | HAS(FIELD_MONTH_ABBREVIATION) | HAS(FIELD_MONTH_NAME))
+#define HAS_HOUR (HAS(FIELD_HOUR) | HAS(FIELD_CLOCK_HOUR))
+
+/* A letter is suspect in a format that has one of `with`, if any are given, and none of `without`.
+ */
+static const struct {
+    Field field;
+    uint32_t with, without;
+    pfx_severity severity;
+    const char *code, *letters, *meaning, *fix;
+} suspects[] = {
+    {FIELD_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_WARNING, "week-based-year", "YYYY",
+     "the week-based year, which differs around New Year", "write yyyy"},
+    {FIELD_SHORT_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_WARNING, "week-based-year", "YY",
+     "the week-based year, which differs around New Year", "write yy"},
+    {FIELD_WEEK, HAS_YEAR, HAS_WEEK_YEAR | HAS_MONTH, PFX_WARNING, "week-based-year", "ww",
+     "a week of the week-based year, which yyyy is not", "write YYYY"},
+    {FIELD_DAY_OF_YEAR, HAS_MONTH, HAS(FIELD_DAY), PFX_ERROR, "day-of-year", "DD",
+     "the day of the year, from 1 to 366", "write dd"},
+    {FIELD_DAY_OF_YEAR, 0, HAS_YEAR | HAS_MONTH, PFX_WARNING, "day-of-year", "DD",
+     "the day of the year, from 1 to 366", "write dd for the day of the month"},
+    {FIELD_MINUTE, HAS_YEAR | HAS_WEEK_YEAR | HAS(FIELD_DAY), HAS_MONTH | HAS(FIELD_DAY_OF_YEAR),
+     PFX_ERROR, "minute-for-month", "mm", "the minute", "write MM for the month"},
+    {FIELD_CLOCK_HOUR, 0, HAS(FIELD_HALF_DAY), PFX_WARNING, "twelve-hour-clock", "hh",
+     "the hour from 1 to 12, so two hours of each day share a location", "write HH"},
+    {FIELD_FRACTION, 0, HAS(FIELD_SECOND), PFX_WARNING, "fraction-for-second", "SS",
+     "a fraction of a second", "write ss"},
+};
+
+/* Returns whether it found a mistake. */
+static bool check_letters(const Check *check, const RuleSource *source, const Property *format,
+                          const Pattern *pattern, uint32_t *fields) {
+    bool month_after_hour = false, found = false;
+    for (size_t i = 0; i < pattern->items.count; i++) {
+        Field field = pattern->items.items[i].field;
+        month_after_hour |= field == FIELD_MONTH && *fields & HAS_HOUR && *fields & HAS_MONTH;
+        *fields |= field == FIELD_LITERAL ? 0 : HAS(field);
+    }
+    for (size_t i = 0; i < COUNT_OF(suspects); i++) {
+        if (!(*fields & HAS(suspects[i].field)) || *fields & suspects[i].without ||
+            (suspects[i].with && !(*fields & suspects[i].with)))
+            continue;
+        found = true;
+        check_report(check, suspects[i].severity, suspects[i].code,
+                     property_part_span(check->task, format, text_of(suspects[i].letters)),
+                     suspects[i].fix, "%s in '%.*s' is %s", suspects[i].letters,
+                     SHOW(format->value), suspects[i].meaning);
+    }
+    if (month_after_hour)
+        check_report(check, PFX_WARNING, "month-for-minute", format->value_span,
+                     "write mm for the minute",
+                     "the MM after the hour in '%.*s' is the month again", SHOW(format->value));
+    if (*fields == HAS(FIELD_MINUTE) && text_ends_with(source->key->name, TEXT("month")))
+        check_report(check, PFX_ERROR, "minute-for-month", format->value_span,
+                     "write MM for the month", "mm is the minute");
+    return found;
+}
+
+static Text spell_time(Arena *arena, const Pattern *pattern, int64_t time) {
+    char *room = arena_alloc(arena, pattern->longest);
+    return room ? (Text){room, pattern_format(pattern, time, room)} : TEXT("");
+}
+
+static void check_iso(const Check *check, const RuleSource *source, const Property *format,
+                      const Pattern *pattern) {
+    bool date = source->type.kind == TYPE_DATE;
+    if (!date && source->type.kind != TYPE_TIMESTAMP)
+        return;
+    int64_t sample = time_from_civil((Civil){.year = 2001, .month = 2, .day = 3});
+    Text text = spell_time(check->task->arena, pattern, sample);
+    if (text_equal(text, date ? TEXT("2001-02-03") : TEXT("2001-02-03 00:00:00")) ||
+        (!date && text_starts_with(text, TEXT("2001-02-03 00:00:00."))))
+        return;
+    check_report(check, PFX_WARNING, "key-type-format", format->value_span,
+                 "declare the key as string",
+                 "Athena fills the %s key %.*s only from the format %s, and this is '%.*s'",
+                 date ? "DATE" : "TIMESTAMP", SHOW(source->key->name),
+                 date ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss", SHOW(format->value));
+}
+
+void check_date_format(const Check *check, const RuleSource *source) {
+    const Property *format = rule_property(source, "format");
+    Pattern pattern;
+    if (!format || !date_format_compile(check->task, format, &pattern))
+        return;
+    uint32_t fields = 0;
+    if (!check_letters(check, source, format, &pattern, &fields) && fields & HAS_YEAR &&
+        date_format_is_lossy(&pattern))
+        check_report(check, PFX_WARNING, "ambiguous-format", format->value_span,
+                     "pad every field, as in yyyyMMdd, and leave none out",
+                     "under '%.*s', different times share one location", SHOW(format->value));
+    check_iso(check, source, format, &pattern);
+    if (!definition_template(check->definition) && text_find(format->value, TEXT("/")) != SIZE_MAX)
+        check_report(check, PFX_WARNING, "slashes-without-template", format->value_span,
+                     "add a storage.location.template that says where the folders are",
+                     "without a template, key %.*s is one folder, %.*s=..., with %%2F for each '/'",
+                     SHOW(source->key->name), SHOW(source->key->name));
+}
+
+static void check_bound_padding(const Check *check, const DateRule *rule, const DateBound *bound) {
+    if (bound->relative)
+        return;
+    Arena *arena = check->task->arena;
+    Text spelled = spell_time(arena, &rule->pattern, bound->amount);
+    /* Java reads 01 where the pattern has M, but not 1 where it has MM. */
+    if (bound->text.length < spelled.length)
+        check_report(check, PFX_WARNING, "bound-padding",
+                     property_part_span(check->task, rule_property(&rule->rule.source, "range"),
+                                        bound->text),
+                     arena_printf(arena, "write '%.*s'", SHOW(spelled)),
+                     "the bound '%.*s' is not padded as the format says", SHOW(bound->text));
+}
+
+/* A month counts as 30 days, which is near enough to compare steps. */
+static double usual_length(Unit unit) {
+    return (double)(unit_micros(unit) + unit_months(unit) * (30 * MICROS_PER_DAY));
+}
+
+static void check_steps(const Check *check, const DateRule *rule) {
+    static const char *const periods[] = {"year", "quarter", "month",  "week",       "day",
+                                          "hour", "minute",  "second", "millisecond"};
+    const RuleSource *source = &rule->rule.source;
+    Text key = source->key->name;
+    const Property *unit = rule_property(source, "interval.unit");
+    Span span = unit ? unit->value_span : rule_property(source, "format")->value_span;
+    const char *period = periods[rule->precision];
+    if ((!unit || !rule_property(source, "interval")) && rule->precision != UNIT_DAY &&
+        rule->precision != UNIT_MONTH)
+        check_report(check, PFX_WARNING, "implied-interval", span,
+                     arena_printf(check->task->arena,
+                                  "set both projection.%.*s.interval and its interval.unit",
+                                  SHOW(key)),
+                     "AWS documents a default step only for days and months, and key %.*s is "
+                     "precise to the %s",
+                     SHOW(key), period);
+    double ratio =
+        (double)rule->interval * usual_length(rule->unit) / usual_length(rule->precision);
+    if (ratio < 1)
+        check_report(check, PFX_WARNING, "step-too-fine", span,
+                     arena_printf(check->task->arena, "step by one %s", period),
+                     "key %.*s steps by less than the %s that its format shows, so several steps "
+                     "have one location",
+                     SHOW(key), period);
+    else if (ratio > 1 && rule->start.relative)
+        check_report(check, PFX_WARNING, "drifting-steps", rule->range_span,
+                     "start the range at a fixed time",
+                     "key %.*s counts its steps from NOW, so they land on other locations as time "
+                     "passes",
+                     SHOW(key));
+    else if (ratio > 1 && rule->unit < rule->precision && rule->precision > UNIT_DAY)
+        check_report(check, PFX_NOTE, "sparse-steps", span,
+                     arena_printf(check->task->arena,
+                                  "if data can arrive in any %s, step by one %s", period, period),
+                     "key %.*s keeps the %s of its range's start; data under any other is not read",
+                     SHOW(key), period);
+}
+
+void check_date_rule(const Check *check, const Rule *base) {
+    const DateRule *rule = (const DateRule *)base;
+    check_bound_padding(check, rule, &rule->start);
+    check_bound_padding(check, rule, &rule->end);
+    check_steps(check, rule);
+    int64_t start, end;
+    if (rule->lossy || !date_bound_time(rule, &rule->start, check->now, &start) ||
+        !date_bound_time(rule, &rule->end, check->now, &end) || end < start)
+        return;
+    if (start > check->now)
+        check_report(check, PFX_WARNING, "range-not-started", rule->range_span,
+                     "start it at the first data", "the range of key %.*s starts in the future",
+                     SHOW(base->source.key->name));
+    else if (!rule->end.relative && time_add(end, rule->precision, 1, &end))
+        check_range_end(check, base->source.key, rule->range_span, end,
+                        "end it with NOW, unless no more data will come");
+}

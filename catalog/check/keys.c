@@ -1,0 +1,191 @@
+/* Mistakes in columns, and in the integer, enum and injected rules. */
+#include "catalog/check/check.h"
+
+#include <inttypes.h>
+
+enum { WARNING_DAYS = 90, LONGEST_NUMBER = 128 };
+
+void check_columns(const Check *check) {
+    const Definition *definition = check->definition;
+    const Column *sorted = columns_sorted(check->task->arena, &definition->columns);
+    for (size_t i = 0; sorted && i < definition->columns.count && !check_is_full(check); i++) {
+        const Column *column = &sorted[i];
+        if (i && text_equal(sorted[i - 1].name, column->name))
+            check_report(
+                check, PFX_ERROR, "duplicate-column",
+                column->span.offset > sorted[i - 1].span.offset ? column->span : sorted[i - 1].span,
+                "remove one of them", "the column %.*s is declared twice", SHOW(column->name));
+        for (size_t j = 0; j < definition->keys.count; j++)
+            if (text_equal(definition->keys.items[j].name, column->name))
+                check_report(check, PFX_ERROR, "duplicate-column", column->span,
+                             "declare it only in PARTITIONED BY",
+                             "%.*s is both a column and a partition key", SHOW(column->name));
+    }
+}
+
+static bool is_one_of(char c, const char *characters) {
+    return c && strchr(characters, c);
+}
+
+static bool is_wrapped(Text item) {
+    return item.length > 1 &&
+           (is_one_of(item.data[0], "'\"[") || is_one_of(item.data[item.length - 1], "\"]"));
+}
+
+/* Each kind of mistake is reported for its first item. */
+static void check_enum_items(const Check *check, const Property *values) {
+    Text spaced = {0}, wrapped = {0};
+    bool empty = false;
+    for (Text rest = values->value, item; text_split(&rest, ',', &item);) {
+        Text trimmed = text_trim(item);
+        empty |= !item.length;
+        if (!spaced.data && trimmed.length != item.length)
+            spaced = item;
+        if (!wrapped.data && is_wrapped(trimmed))
+            wrapped = trimmed;
+    }
+    if (spaced.data)
+        check_report(
+            check, PFX_WARNING, "enum-space", property_part_span(check->task, values, spaced),
+            "remove the spaces and line breaks around the commas",
+            "the white space in '%.*s' is part of the value, and of its location", SHOW(spaced));
+    if (wrapped.data)
+        check_report(check, PFX_WARNING, "enum-quotes", values->value_span,
+                     "list bare values, as in 'a,b,c'",
+                     "the quotes or brackets in %.*s are part of the value", SHOW(wrapped));
+    if (empty && values->value.length)
+        check_report(check, PFX_WARNING, "enum-empty-item", values->value_span,
+                     "remove the extra comma", "%.*s has an empty item", SHOW(values->name));
+}
+
+static void check_integer_padding(const Check *check, const RuleSource *source,
+                                  const Property *range) {
+    for (Text rest = range->value, bound; text_split(&rest, ',', &bound);) {
+        bound = text_trim(bound);
+        int64_t number;
+        if (bound.length < 2 || bound.data[0] != '0' || !text_to_integer(bound, &number))
+            continue;
+        check_report(check, PFX_WARNING, "missing-digits", range->value_span,
+                     arena_printf(check->task->arena, "add 'projection.%.*s.digits' = '%zu'",
+                                  SHOW(source->key->name), bound.length),
+                     "the range is written with %.*s, but without digits the location has %" PRId64,
+                     SHOW(bound), number);
+        return;
+    }
+}
+
+void check_key_properties(const Check *check, const RuleSource *source) {
+    const RuleKind *kind = check_rule_kind(source);
+    const Property *values = rule_property(source, "values");
+    const Property *range = rule_property(source, "range");
+    if (kind == &date_rule)
+        check_date_format(check, source);
+    if (kind == &enum_rule && values)
+        check_enum_items(check, values);
+    if (kind == &integer_rule && range && !rule_property(source, "digits"))
+        check_integer_padding(check, source, range);
+    if (kind == &injected_rule && !type_is_text(source->type))
+        check_report(check, PFX_WARNING, "injected-type", source->key->span,
+                     "declare the key as string",
+                     "AWS documents injection only for strings, and key %.*s is %.*s",
+                     SHOW(source->key->name), SHOW(source->key->type));
+}
+
+static void check_enum_duplicates(const Check *check, const Rule *rule, const Space *space) {
+    const Property *values = rule_property(&rule->source, "values");
+    Arena *arena = check->task->arena;
+    bool *seen = arena_zeroed(arena, space->last + 1, sizeof *seen);
+    for (Text rest = values->value, item; seen && text_split(&rest, ',', &item);) {
+        ArenaMark mark = arena_mark(arena);
+        uint64_t ordinal;
+        bool found =
+            space->methods->find(space, rule_path_text(arena, &rule->source, item), &ordinal);
+        arena_release(arena, mark);
+        if (found && seen[ordinal]) {
+            check_report(check, PFX_WARNING, "enum-duplicate", values->value_span, "list it once",
+                         "'%.*s' is listed twice, which gives two partitions one location",
+                         SHOW(item));
+            return;
+        }
+        if (found)
+            seen[ordinal] = true;
+    }
+}
+
+void check_range_end(const Check *check, const Column *key, Span span, int64_t end,
+                     const char *fix) {
+    Civil last = civil_from_time(end - 1);
+    if (end <= check->now)
+        check_report(check, PFX_WARNING, "range-ended", span, fix,
+                     "the range of key %.*s ended on %04d-%02d-%02d, so later data is not read",
+                     SHOW(key->name), last.year, last.month, last.day);
+    else if (end - WARNING_DAYS * MICROS_PER_DAY <= check->now)
+        check_report(
+            check, PFX_WARNING, "range-ending", span, fix,
+            "the range of key %.*s ends on %04d-%02d-%02d, and later data will not be read",
+            SHOW(key->name), last.year, last.month, last.day);
+}
+
+static bool number_at(const Space *space, uint64_t ordinal, int64_t *number) {
+    char room[LONGEST_NUMBER];
+    return space->longest <= sizeof room &&
+           text_to_integer((Text){room, space->methods->spell(space, ordinal, room)}, number);
+}
+
+/* As `year`, `p_year` and `event_year` are named for a year. */
+static bool is_named_for(Text name, const char *part) {
+    Text ending = text_of(part);
+    return text_ends_with(name, ending) &&
+           (name.length == ending.length || name.data[name.length - ending.length - 1] == '_');
+}
+
+static bool is_date_number(int64_t number) {
+    return number >= 19700101 && number <= 29991231 &&
+           civil_is_valid((Civil){.year = (int)(number / 10000),
+                                  .month = (int)(number / 100 % 100),
+                                  .day = (int)(number % 100)});
+}
+
+static void check_integer_range(const Check *check, const Column *key, Span span, int64_t least,
+                                int64_t most) {
+    static const struct {
+        const char *name;
+        int least, most;
+    } parts[] = {{"month", 1, 12}, {"day", 1, 31}, {"hour", 0, 23}, {"minute", 0, 59}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        bool off_by_one = (least == parts[i].least + 1 && most >= parts[i].most) ||
+                          (most == parts[i].most - 1 && least <= parts[i].least);
+        if (off_by_one && is_named_for(key->name, parts[i].name))
+            check_report(
+                check, PFX_WARNING, "calendar-range", span,
+                arena_printf(check->task->arena, "write '%d,%d'", parts[i].least, parts[i].most),
+                "the range of key %.*s leaves out %s %d", SHOW(key->name), parts[i].name,
+                least > parts[i].least ? parts[i].least : parts[i].most);
+    }
+    if (is_date_number(least) && is_date_number(most) && most / 10000 > least / 10000)
+        check_report(check, PFX_WARNING, "dates-as-integers", span,
+                     "make the key's type 'date', with the format 'yyyyMMdd'",
+                     "key %.*s counts through numbers, most of which are not dates",
+                     SHOW(key->name));
+}
+
+void check_key_values(const Check *check, const Rule *rule, const Space *space) {
+    if (rule->kind == &date_rule) {
+        check_date_rule(check, rule);
+        return;
+    }
+    bool listed = rule->kind == &enum_rule;
+    if (listed)
+        check_enum_duplicates(check, rule, space);
+    int64_t least, most;
+    if (space->empty || !number_at(space, 0, &least) || !number_at(space, space->last, &most))
+        return;
+    const Column *key = rule->source.key;
+    Span span = rule_property(&rule->source, listed ? "values" : "range")->value_span;
+    if (is_named_for(key->name, "year") && most >= 1970 && most <= 9999)
+        check_range_end(check, key, span,
+                        time_from_civil((Civil){.year = (int)most + 1, .month = 1, .day = 1}),
+                        "add years, or use the type 'date' with the format 'yyyy' up to NOW");
+    if (!listed && (uint64_t)most - (uint64_t)least == space->last)
+        check_integer_range(check, key, span, least, most);
+}

@@ -1,0 +1,207 @@
+/* Mistakes in LOCATION and the template, and in the partitions that they make. */
+#include "catalog/check/check.h"
+
+#include "catalog/path.h"
+
+enum {
+    ATHENA_MOST_PARTITIONS = 1000000,
+    PAIRS_SAMPLED = 4096, /* of two neighbouring keys' values */
+    SECOND_KEY_SAMPLED = 64,
+    LONGEST_SAMPLE = 1024 /* as long as S3 allows */
+};
+
+static bool contains(Text text, const char *part) {
+    return text_find(text, text_of(part)) != SIZE_MAX;
+}
+
+static void check_spelling(const Check *check, Text location, Span span) {
+    if (contains(text_from(location, location_scheme_length(location)), "//"))
+        check_report(check, PFX_WARNING, "double-slash", span, "write one '/'",
+                     "'%.*s' has '//', which engines treat differently", SHOW(location));
+    if (text_trim(location).length != location.length)
+        check_report(check, PFX_WARNING, "location-space", span, "remove it",
+                     "the white space around '%.*s' is part of the location", SHOW(location));
+    if (contains(location, "*"))
+        check_report(check, PFX_WARNING, "location-wildcard", span,
+                     "name one folder, or make that part of the path a partition key",
+                     "the '*' in '%.*s' is a character, not a wildcard", SHOW(location));
+}
+
+static void check_template(const Check *check, const Property *template) {
+    Task *task = check->task;
+    check_spelling(check, template->value, template->value_span);
+    Text rest = template->value, literal, placeholder;
+    while (template_next(&rest, &literal, &placeholder))
+        if (text_ends_with(literal, TEXT("$")) || text_ends_with(literal, TEXT("\\"))) {
+            check_report(check, PFX_WARNING, "placeholder-escaped",
+                         property_part_span(task, template, placeholder),
+                         "remove it: it was meant for Terraform or a shell",
+                         "the '%c' before %.*s is part of the location",
+                         literal.data[literal.length - 1], SHOW(placeholder));
+            break;
+        }
+    if (!check->definition->location.length)
+        return;
+    Text location = location_as_folder(task->arena, check->definition->location);
+    Text inner = template->value, outer = location;
+    locations_drop_schemes(&inner, &outer);
+    if (!text_starts_with(inner, outer))
+        check_report(check, PFX_WARNING, "template-outside-location", template->value_span,
+                     "make LOCATION the template's fixed beginning, or correct the template",
+                     "the template is not beneath the table's LOCATION, %.*s", SHOW(location));
+}
+
+void check_locations(const Check *check) {
+    const Definition *definition = check->definition;
+    check_spelling(check, definition->location, definition->location_span);
+    if (contains(definition->location, "${"))
+        check_report(check, PFX_WARNING, "location-placeholder", definition->location_span,
+                     "write its value; keys' placeholders belong in storage.location.template",
+                     "a placeholder in LOCATION is not filled in");
+    if (definition_template(definition))
+        check_template(check, definition_template(definition));
+}
+
+static void check_count(const Check *check, const pfx_table *table, const Space *const *spaces) {
+    uint64_t count = 1, most = 0;
+    const Key *largest = NULL;
+    bool saturated = false;
+    for (unsigned level = 0; level < table->key_count; level++) {
+        const Space *space = spaces[level];
+        if (!space)
+            continue;
+        saturated |=
+            space->last == UINT64_MAX || __builtin_mul_overflow(count, space->last + 1, &count);
+        if (space->last >= most) {
+            most = space->last;
+            largest = &table->keys[level];
+        }
+    }
+    if (!largest || (!saturated && count <= ATHENA_MOST_PARTITIONS))
+        return;
+    Buffer number = {.arena = check->task->arena};
+    buffer_put_count(&number, saturated ? UINT64_MAX : count);
+    check_report(check, PFX_WARNING, "too-many-partitions", largest->span,
+                 arena_printf(check->task->arena,
+                              "filter every query, or give key %.*s fewer values",
+                              SHOW(largest->name)),
+                 "the table projects %s%s partitions, and Athena scans at most 1,000,000",
+                 saturated ? "more than " : "", buffer_text(&number).data);
+}
+
+/* Spells some partitions' locations and reads them back, to see whether another partition fits. */
+typedef struct {
+    Check *check;
+    PathReader reader;
+    Arena scratch;
+    Text texts[PFX_MAX_KEYS];
+    bool has_rival;
+    unsigned rival_level;
+    Text rival; /* another reading's text for that key */
+} Sampler;
+
+static bool note_rival(void *context, const PathReading *reading) {
+    Sampler *sampler = context;
+    for (unsigned level = 0; reading->fit == PATH_IN_RULES && !sampler->has_rival &&
+                             level < sampler->reader.table->key_count;
+         level++) {
+        sampler->has_rival = !text_equal(reading->texts[level], sampler->texts[level]);
+        sampler->rival_level = level;
+        sampler->rival = reading->texts[level];
+    }
+    return sampler->has_rival;
+}
+
+static Text spell(Sampler *sampler, unsigned level, uint64_t ordinal) {
+    const Space *space = sampler->reader.spaces[level];
+    char *room = space ? arena_alloc(&sampler->scratch, space->longest) : NULL;
+    return room ? (Text){room, space->methods->spell(space, ordinal, room)} : TEXT("1");
+}
+
+/* False once there is a finding, or no point in going on. */
+static bool read_back(Sampler *sampler) {
+    Check *check = sampler->check;
+    const pfx_table *table = sampler->reader.table;
+    Span span = definition_template(check->definition)->value_span;
+    Buffer buffer = {.arena = &sampler->scratch};
+    layout_put_location(&buffer, &table->layout, sampler->texts);
+    Text location = buffer_text(&buffer);
+    if (sampler->scratch.failed || location.length > LONGEST_SAMPLE || !check->paths_left)
+        return false;
+    check->paths_left--;
+    PathReading reading;
+    path_read(&sampler->reader, location, &sampler->scratch, &reading);
+    if (sampler->has_rival) {
+        check_report(check, PFX_WARNING, "shared-location", span,
+                     "pad the numbers with digits, or put a separator between the placeholders",
+                     "two partitions have the location %.*s: key %.*s can be '%.*s' or '%.*s'",
+                     SHOW(location), SHOW(table->keys[sampler->rival_level].name),
+                     SHOW(sampler->texts[sampler->rival_level]), SHOW(sampler->rival));
+        return false;
+    }
+    /* A sibling of the location's last folder can only belong to a partition further up. */
+    Text sibling = text_of(
+        arena_printf(&sampler->scratch, "%.*s\n/", (int)location.length - 1, location.data));
+    PathReader plain = {.table = table, .spaces = sampler->reader.spaces};
+    path_read(&plain, sibling, &sampler->scratch, &reading);
+    if (reading.fit != PATH_IN_RULES || reading.location_length >= location.length)
+        return !reading.unsure;
+    check_report(check, PFX_WARNING, "nested-partitions", span,
+                 "use values without '/', or end the template with a fixed folder",
+                 "the partition at %.*s lies inside the one at %.*s, which reads its files too",
+                 SHOW(location), SHOW(text_head(location, reading.location_length)));
+    return false;
+}
+
+static uint64_t sample_size(const Space *space, uint64_t most) {
+    return space ? MIN(space->last, most - 1) + 1 : 1;
+}
+
+/* Varies a key and the next one, if any. The others keep their first value. */
+static bool sample_pair(Sampler *sampler, unsigned first, unsigned second) {
+    const Space *const *spaces = sampler->reader.spaces;
+    uint64_t seconds = first == second ? 1 : sample_size(spaces[second], SECOND_KEY_SAMPLED);
+    uint64_t pairs = sample_size(spaces[first], PAIRS_SAMPLED / seconds) * seconds;
+    Text first_text = sampler->texts[first], second_text = sampler->texts[second];
+    bool going = true;
+    for (uint64_t pair = 0; going && pair < pairs; pair++) {
+        ArenaMark mark = arena_mark(&sampler->scratch);
+        sampler->texts[second] = spell(sampler, second, pair % seconds);
+        sampler->texts[first] = spell(sampler, first, pair / seconds);
+        going = read_back(sampler);
+        arena_release(&sampler->scratch, mark);
+    }
+    sampler->texts[first] = first_text;
+    sampler->texts[second] = second_text;
+    return going;
+}
+
+static void check_overlaps(Check *check, const pfx_table *table, const Space *const *spaces) {
+    const Layout *layout = &table->layout;
+    Sampler sampler = {.check = check,
+                       .reader = {table, spaces, note_rival, &sampler},
+                       .scratch = arena_start(check->task->arena->allocator, NULL, 0)};
+    for (unsigned level = 0; level < table->key_count; level++)
+        sampler.texts[level] = spell(&sampler, level, 0);
+    for (size_t slot = 0; slot < MIN(layout->slot_count, PFX_MAX_KEYS); slot++) {
+        unsigned level = layout->slots[slot];
+        bool last = slot + 1 == layout->slot_count;
+        const Rule *rule = table->keys[level].rule;
+        bool delimited = contains(layout->literals[slot + 1], "/") &&
+                         !(rule->kind == &enum_rule && rule->slashes);
+        if (!delimited && !sample_pair(&sampler, level, last ? level : layout->slots[slot + 1]))
+            break;
+    }
+    if (sampler.scratch.failed)
+        task_out_of_memory(check->task);
+    arena_free(&sampler.scratch);
+}
+
+void check_partitions(Check *check, const pfx_table *table, const Space *const *spaces) {
+    for (unsigned level = 0; level < table->key_count; level++)
+        if (spaces[level] && spaces[level]->empty)
+            return;
+    check_count(check, table, spaces);
+    if (!table->layout.hive && table->layout.slot_count <= LONGEST_SAMPLE)
+        check_overlaps(check, table, spaces);
+}

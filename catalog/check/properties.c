@@ -1,0 +1,255 @@
+/* Properties that Athena ignores without a word: misspelt, misplaced, or foreign to their rule. */
+#include "catalog/check/check.h"
+
+#define ENABLED "projection.enabled"
+#define TEMPLATE "storage.location.template"
+
+enum {
+    MOST_RULE_PROPERTIES = 8,
+    MOST_STRANGERS = 256, /* unknown names that are compared with the known ones */
+    SLIP = 3              /* edits that leave no doubt about what was meant */
+};
+
+typedef struct {
+    const Check *check;
+    const Columns *keys;
+    const RuleKind *kinds[PFX_MAX_KEYS];
+    /* The property that is in effect, of those seen from the end. */
+    const Property *enabled, *template, *of_rule[PFX_MAX_KEYS][MOST_RULE_PROPERTIES];
+    size_t strangers;
+} Names;
+
+const RuleKind *check_rule_kind(const RuleSource *source) {
+    const Property *type = rule_property(source, "type");
+    for (const RuleKind *const *kind = rule_kinds; type && *kind; kind++)
+        if (text_equal_nocase(text_trim(type->value), text_of((*kind)->name)))
+            return *kind;
+    return NULL;
+}
+
+static const Property *first_of_projection(const Properties *properties) {
+    for (size_t i = 0; i < properties->count; i++)
+        if (property_is_projection(properties->items[i].name))
+            return &properties->items[i];
+    return NULL;
+}
+
+static void check_placement(const Check *check, const Properties *properties, const char *where) {
+    const Property *misplaced = first_of_projection(properties);
+    if (!misplaced)
+        return;
+    bool also_in_place = properties_find(&check->definition->properties, misplaced->name);
+    check_report(check, also_in_place ? PFX_WARNING : PFX_ERROR, "misplaced-property",
+                 misplaced->name_span,
+                 "move projection's properties to TBLPROPERTIES, the table's own parameters",
+                 "%.*s has no effect among %s", SHOW(misplaced->name), where);
+}
+
+static bool check_enabled_value(const Check *check, const Property *enabled) {
+    const Definition *definition = check->definition;
+    Text value = text_trim(enabled->value);
+    if (text_equal_nocase(value, TEXT("false"))) {
+        for (unsigned i = 0; i < definition->keys.count; i++)
+            if (check_rule_kind(&(RuleSource){.key = &definition->keys.items[i],
+                                              .properties = &definition->properties}))
+                check_report(check, PFX_WARNING, "projection-disabled", enabled->value_span,
+                             "write 'true', or remove the rules",
+                             ENABLED " is false, so the table's rules have no effect");
+        return false;
+    }
+    if (!definition_is_projected(definition))
+        check_report(check, PFX_ERROR, "projection-off", enabled->value_span, "write 'true'",
+                     ENABLED " is '%.*s', so projection is off", SHOW(enabled->value));
+    else if (!definition->keys.count)
+        check_report(check, PFX_WARNING, "no-keys", enabled->name_span,
+                     "declare the keys in PARTITIONED BY, and not among the columns",
+                     "projection is enabled, but the table has no partition keys");
+    return true;
+}
+
+bool check_enabling(const Check *check) {
+    const Definition *definition = check->definition;
+    check_placement(check, &definition->serde_properties, "the SerDe's properties");
+    check_placement(check, &definition->storage_properties, "the storage descriptor's parameters");
+    const Property *enabled = properties_find(&definition->properties, TEXT(ENABLED));
+    if (enabled)
+        return check_enabled_value(check, enabled);
+    const Property *first = first_of_projection(&definition->properties);
+    if (first)
+        check_report(check, PFX_ERROR, "projection-off", first->name_span,
+                     "add '" ENABLED "' = 'true'",
+                     ENABLED " is not set, so projection is off and its properties have no effect");
+    return first;
+}
+
+static void note_in_effect(const Names *names, const Property **in_effect,
+                           const Property *property) {
+    if (!*in_effect)
+        *in_effect = property;
+    else if (!text_equal((*in_effect)->value, property->value))
+        check_report(names->check, PFX_NOTE, "overridden-property", property->name_span,
+                     "remove the one that is not meant", "%.*s is set again later, to '%.*s'",
+                     SHOW(property->name), SHOW((*in_effect)->value));
+}
+
+static int find_attribute(const RuleKind *kind, Text attribute) {
+    for (int i = 0; i < MOST_RULE_PROPERTIES && kind->properties[i]; i++)
+        if (text_equal_nocase(attribute, text_of(kind->properties[i])))
+            return i;
+    return -1;
+}
+
+static const RuleKind *kind_with_attribute(Text attribute) {
+    for (const RuleKind *const *kind = rule_kinds; *kind; kind++)
+        if (find_attribute(*kind, attribute) >= 0)
+            return *kind;
+    return NULL;
+}
+
+/* The kind's property that was likeliest meant: 'unit' is 'interval.unit'. Or NULL. */
+static const char *nearest_attribute(const RuleKind *kind, Text attribute) {
+    Suggestion nearest = {.wanted = text_trim(attribute)};
+    for (const char *const *name = kind->properties; *name; name++) {
+        suggestion_offer(&nearest, text_of(*name));
+        const char *dot = strchr(*name, '.');
+        if (dot && text_starts_with(attribute, text_of(dot + 1)))
+            return *name;
+    }
+    return nearest.best.data;
+}
+
+static void report_unknown(const Names *names, const Property *property, const char *meant) {
+    const Check *check = names->check;
+    check_report(check, PFX_WARNING, "unknown-property", property->name_span,
+                 meant ? arena_printf(check->task->arena, "write '%s'", meant) : "remove it",
+                 "'%.*s' is not a property of projection, and is ignored", SHOW(property->name));
+}
+
+static void report_foreign(const Names *names, const Property *property, unsigned position,
+                           Text attribute) {
+    const RuleKind *kind = names->kinds[position], *owner = kind_with_attribute(attribute);
+    Arena *arena = names->check->task->arena;
+    Text key = names->keys->items[position].name;
+    bool pads = kind == &integer_rule && text_equal_nocase(attribute, TEXT("format"));
+    const char *fix =
+        pads ? arena_printf(arena, "remove it; 'projection.%.*s.digits' = '%zu' pads with zeros",
+                            SHOW(key), text_trim(property->value).length)
+             : arena_printf(arena, "remove it, or make the key's type '%s'", owner->name);
+    check_report(names->check, PFX_WARNING, "foreign-property", property->name_span, fix,
+                 "%.*s is ignored: the %s rule does not read it%s", SHOW(property->name),
+                 kind->name, pads ? ", and only digits pads a number" : "");
+}
+
+static void check_attribute(Names *names, const Property *property, unsigned position,
+                            Text attribute) {
+    const RuleKind *kind = names->kinds[position];
+    int known = kind ? find_attribute(kind, attribute) : -1;
+    if (known >= 0) {
+        note_in_effect(names, &names->of_rule[position][known], property);
+    } else if (kind_with_attribute(attribute)) {
+        if (kind)
+            report_foreign(names, property, position, attribute);
+    } else {
+        const char *meant = nearest_attribute(kind ? kind : &date_rule, attribute);
+        report_unknown(names, property,
+                       meant ? arena_printf(names->check->task->arena, "projection.%.*s.%s",
+                                            SHOW(names->keys->items[position].name), meant)
+                             : NULL);
+    }
+}
+
+/* Of the keys whose name and a dot begin `rest`, the longest; or -1. */
+static int find_key(const Columns *keys, Text rest) {
+    int found = -1;
+    for (size_t i = 0; i < keys->count; i++) {
+        Text name = keys->items[i].name;
+        if (rest.length > name.length && rest.data[name.length] == '.' &&
+            text_equal_nocase(text_head(rest, name.length), name) &&
+            (found < 0 || name.length > keys->items[found].name.length))
+            found = (int)i;
+    }
+    return found;
+}
+
+static void report_unknown_key(const Names *names, const Property *property, Text key) {
+    Suggestion nearest = {.wanted = text_trim(key)};
+    Text without_rule = {0};
+    for (size_t i = 0; i < names->keys->count; i++) {
+        suggestion_offer(&nearest, names->keys->items[i].name);
+        if (!names->kinds[i] && !without_rule.data)
+            without_rule = names->keys->items[i].name;
+    }
+    Text meant = nearest.best.data ? nearest.best : without_rule;
+    Arena *arena = names->check->task->arena;
+    const char *fix =
+        meant.data ? arena_printf(arena, "write %.*s in place of %.*s", SHOW(meant), SHOW(key))
+                   : arena_printf(arena, "remove it, or declare %.*s in PARTITIONED BY", SHOW(key));
+    check_report(names->check, PFX_WARNING, "unknown-key", property->name_span, fix,
+                 "%.*s is ignored: %.*s is not a partition key", SHOW(property->name), SHOW(key));
+}
+
+static bool mentions(Arena *arena, Text name, const char *word) {
+    return text_find(text_lower(arena, name), text_of(word)) != SIZE_MAX;
+}
+
+/* The name of projection's that a stranger was meant to be, or NULL. */
+static const char *nearest_name(const Names *names, Text name) {
+    Arena *arena = names->check->task->arena;
+    if (mentions(arena, name, "template") &&
+        (mentions(arena, name, "location") || mentions(arena, name, "storage")))
+        return TEMPLATE;
+    if (mentions(arena, name, "projection") && mentions(arena, name, "enable"))
+        return ENABLED;
+    Suggestion nearest = {.wanted = name};
+    suggestion_offer(&nearest, TEXT(ENABLED));
+    suggestion_offer(&nearest, TEXT(TEMPLATE));
+    for (size_t i = 0; i < names->keys->count; i++) {
+        const RuleKind *kind = names->kinds[i] ? names->kinds[i] : &date_rule;
+        for (const char *const *attribute = kind->properties; *attribute; attribute++) {
+            Text full = text_of(arena_printf(arena, "projection.%.*s.%s",
+                                             SHOW(names->keys->items[i].name), *attribute));
+            if (text_equal_nocase(name, text_from(full, MIN(full.length, sizeof "projection"))))
+                return full.data;
+            suggestion_offer(&nearest, full);
+        }
+    }
+    return nearest.distance <= SLIP || mentions(arena, name, "projection") ? nearest.best.data
+                                                                           : NULL;
+}
+
+static void check_name(Names *names, const Property *property) {
+    if (text_equal_nocase(property->name, TEXT(ENABLED))) {
+        note_in_effect(names, &names->enabled, property);
+        return;
+    }
+    if (text_equal_nocase(property->name, TEXT(TEMPLATE))) {
+        note_in_effect(names, &names->template, property);
+        return;
+    }
+    bool prefixed = property_is_projection(property->name);
+    Text rest = prefixed ? text_from(property->name, sizeof "projection") : TEXT(""), key;
+    int position = find_key(names->keys, rest);
+    if (position >= 0) {
+        check_attribute(names, property, (unsigned)position,
+                        text_from(rest, names->keys->items[position].name.length + 1));
+    } else if (names->strangers++ >= MOST_STRANGERS) {
+        return;
+    } else if (text_split(&rest, '.', &key) && kind_with_attribute(rest)) {
+        report_unknown_key(names, property, key);
+    } else {
+        const char *meant = nearest_name(names, property->name);
+        if (meant || prefixed)
+            report_unknown(names, property, meant);
+    }
+}
+
+void check_property_names(const Check *check) {
+    const Properties *properties = &check->definition->properties;
+    Names names = {.check = check, .keys = &check->definition->keys};
+    for (size_t i = 0; i < names.keys->count; i++)
+        names.kinds[i] =
+            check_rule_kind(&(RuleSource){.key = &names.keys->items[i], .properties = properties});
+    for (size_t i = properties->count; i-- > 0 && !check_is_full(check);)
+        if (properties->items[i].name_span.offset != NOWHERE.offset)
+            check_name(&names, &properties->items[i]);
+}
