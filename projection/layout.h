@@ -5,6 +5,7 @@
  * level. */
 #pragma once
 
+#include "base/hive.h"
 #include "grammar/definition.h"
 
 typedef struct {
@@ -42,9 +43,3 @@ static inline Text placeholder_name(Text placeholder) {
 
 /* Where `part` of a property's value stands in the source, or else the whole value. */
 Span property_part_span(const Task *task, const Property *property, Text part);
-
-#define HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
-
-void hive_escape(Buffer *buffer, Text value);
-/* Decodes every %XX. */
-void hive_unescape(Buffer *buffer, Text path);
