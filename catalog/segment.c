@@ -2,9 +2,6 @@
 #include "catalog/segment.h"
 
 #include "projection/date.h"
-#include "projection/date_format.h"
-
-enum { CENTURY = 2000 }; /* of a two-digit year */
 
 /* A larger space is not searched value by value. */
 enum { LISTED_VALUES_TRIED = 4096, LISTED_VALUE_LONGEST = 1024 };
@@ -28,7 +25,7 @@ static bool read_formatted_time(const Key *key, Text text, Value *value) {
     const DateRule *rule = date_rule_of(key);
     int64_t time;
     if (!rule || (key->type.kind != TYPE_DATE && key->type.kind != TYPE_TIMESTAMP) ||
-        !date_format_read(&rule->pattern, text, CENTURY, &time))
+        !date_rule_read(rule, text, &time))
         return false;
     *value = INTEGER_VALUE(key->type.kind == TYPE_DATE ? floor_divide(time, MICROS_PER_DAY) : time);
     return true;

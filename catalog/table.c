@@ -27,6 +27,17 @@ static bool verify_key_type(Task *task, const Column *column, Type type, bool pr
                      indexed ? "be projected and " : "", SHOW(column->type));
 }
 
+/* Whether the key's only placeholder is the last thing in the template. */
+static bool ends_template(const Property *template, Text key) {
+    Text rest = template->value, literal, placeholder;
+    while (template_next(&rest, &literal, &placeholder))
+        if (text_equal_nocase(placeholder_name(placeholder), key))
+            break;
+    while (text_starts_with(rest, TEXT("/")))
+        rest = text_from(rest, 1);
+    return !rest.length;
+}
+
 bool key_read(Task *task, const Definition *definition, unsigned position, Key *key) {
     const Column *column = &definition->keys.items[position];
     *key = (Key){column->name, type_parse(column->type), position, NULL, column->span};
@@ -39,10 +50,12 @@ bool key_read(Task *task, const Definition *definition, unsigned position, Key *
         return false;
     if (!projected)
         return true;
+    const Property *template = definition_template(definition);
     RuleSource source = {.key = column,
                          .type = key->type,
                          .properties = &definition->properties,
-                         .escaped = !definition_template(definition)};
+                         .ends_location = template && ends_template(template, column->name),
+                         .escaped = !template};
     key->rule = rule_create(task, &source);
     return key->rule;
 }
@@ -100,10 +113,13 @@ static pfx_column *publish_columns(Arena *arena, const Columns *columns) {
     return published;
 }
 
-/* The API hands the values out as C strings. */
-static void terminate_values(Arena *arena, Properties *properties) {
-    for (size_t i = 0; i < properties->count; i++)
-        properties->items[i].value = text_copy(arena, properties->items[i].value);
+/* The API hands them out as C strings. */
+static void terminate_properties(Arena *arena, Properties *properties) {
+    for (size_t i = 0; i < properties->count; i++) {
+        Property *property = &properties->items[i];
+        property->name = text_copy(arena, property->name);
+        property->value = text_copy(arena, property->value);
+    }
 }
 
 static const char *spell_layout(pfx_table *table) {
@@ -120,8 +136,8 @@ static const char *spell_layout(pfx_table *table) {
 static void publish(pfx_table *table) {
     Arena *arena = &table->arena;
     Definition *definition = &table->definition;
-    terminate_values(arena, &definition->properties);
-    terminate_values(arena, &definition->serde_properties);
+    terminate_properties(arena, &definition->properties);
+    terminate_properties(arena, &definition->serde_properties);
     table->sorted_columns = columns_sorted(arena, &definition->columns);
     table->public_columns = publish_columns(arena, &definition->columns);
     pfx_column *keys = publish_columns(arena, &definition->keys);
@@ -140,6 +156,8 @@ static void publish(pfx_table *table) {
         .root = text_copy(arena, table->layout.literals[0]).data,
         .format = definition_format(definition),
         .serde = text_copy(arena, definition->serde).data,
+        .input_format = text_copy(arena, definition->input_format).data,
+        .output_format = "",
         .projected = definition_is_projected(definition),
         .templated = !table->layout.hive,
         .key_count = table->key_count,
@@ -221,6 +239,11 @@ const char *pfx_table_property(const pfx_table *table, const char *name) {
 
 const char *pfx_table_serde_property(const pfx_table *table, const char *name) {
     return property_value(&table->definition.serde_properties, name);
+}
+
+const char *pfx_table_serde_property_name(const pfx_table *table, size_t i) {
+    const Properties *properties = &table->definition.serde_properties;
+    return i < properties->count ? properties->items[i].name.data : NULL;
 }
 
 int table_find_key(const pfx_table *table, Text name) {

@@ -170,9 +170,11 @@ void check_date_rule(const Check *check, const Rule *base) {
     const DateRule *rule = (const DateRule *)base;
     check_bound_padding(check, rule, &rule->start);
     check_bound_padding(check, rule, &rule->end);
+    if (rule->lossy)
+        return;
     check_steps(check, rule);
     int64_t start, end;
-    if (rule->lossy || !date_bound_time(rule, &rule->start, check->now, &start) ||
+    if (!date_bound_time(rule, &rule->start, check->now, &start) ||
         !date_bound_time(rule, &rule->end, check->now, &end) || end < start)
         return;
     if (start > check->now)

@@ -1,0 +1,1 @@
+CREATE EXTERNAL TABLE events (body string) LOCATION 's3://larkspur-shop/events/'

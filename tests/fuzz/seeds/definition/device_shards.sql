@@ -1,0 +1,1 @@
+../../../cases/tables/device_shards.sql

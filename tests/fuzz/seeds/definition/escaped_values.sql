@@ -1,0 +1,1 @@
+../../../cases/tables/escaped_values.sql

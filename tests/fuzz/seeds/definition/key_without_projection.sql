@@ -1,0 +1,1 @@
+../../../cases/broken/key_without_projection.sql

@@ -1,0 +1,1 @@
+../../../cases/tables/org_trail.sql

@@ -1,0 +1,1 @@
+../../../cases/tables/regional_buckets.sql

@@ -1,0 +1,1 @@
+../../../cases/broken/wrong_case_pattern.sql

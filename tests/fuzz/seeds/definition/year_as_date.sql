@@ -1,0 +1,1 @@
+../../../cases/tables/year_as_date.sql
