@@ -96,7 +96,10 @@ first_clause ::= CLUSTERED BY LP sort_keys RP sorting INTO NUMBER BUCKETS.
 first_clause ::= ROW FORMAT SERDE STRING(S). { DRAFT.serde = STRING(S); }
 first_clause ::= ROW FORMAT DELIMITED delimiters.
 first_clause ::= STORED AS ID(F). { DRAFT.stored_as = unquote_name(&script->reader, F); }
-first_clause ::= STORED AS INPUTFORMAT STRING(S) OUTPUTFORMAT STRING. { DRAFT.input_format = STRING(S); }
+first_clause ::= STORED AS INPUTFORMAT STRING(S) OUTPUTFORMAT STRING(O). {
+    DRAFT.input_format = STRING(S);
+    DRAFT.output_format = STRING(O);
+}
 first_clause ::= STORED BY STRING.
 first_clause ::= LOCATION STRING(S).        { script_location(script, S); }
 first_clause ::= TBLPROPERTIES properties. { script_take_properties(script, &DRAFT.properties); }

@@ -28,7 +28,7 @@ typedef struct {
     Properties serde_properties; /* ROW FORMAT DELIMITED gives field.delim and its kin */
     Properties
         storage_properties; /* of Glue's storage descriptor, where projection has no effect */
-    Text stored_as, input_format, serde;
+    Text stored_as, input_format, output_format, serde;
 } Definition;
 
 typedef LIST(Definition) Definitions;

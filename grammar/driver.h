@@ -71,10 +71,8 @@ static inline bool run_parser(Context *context, const Language *language) {
         if (code == TOKEN_FAILED)
             return false;
         Parse(&parser, code, reader->token);
-        if (count % TOKENS_BETWEEN_POLLS == 0) {
-            task->next_check = 0; /* a poll that takes nothing from the plan's budget */
-            task_check(task);
-        }
+        if (count % TOKENS_BETWEEN_POLLS == 0)
+            poll_cancel(task);
         if (code == TOKEN_END || reader->rejected || !task_ok(task))
             break;
     }

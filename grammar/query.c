@@ -19,6 +19,12 @@ Syntax *tree_set(Tree *tree, Syntax *left, const Syntax *right) {
     return tree_append(tree, left, right);
 }
 
+Syntax *tree_cte(Tree *tree, Span name, const Syntax *columns, const Syntax *query) {
+    Syntax *number = with_number(tree_node(tree, SYNTAX_NUMBER, name, NULL, 0), tree->cte_count++);
+    return with_text(tree_part(tree, PART_CTE, ARGS(query, columns, number)),
+                     unquote_name(&tree->reader, name));
+}
+
 Syntax *tree_table(Tree *tree, const Syntax *name, const Syntax *version) {
     Syntax *table = tree_part(tree, PART_TABLE, ARGS(name, version, tree_nothing(tree)));
     if (!table)
@@ -62,7 +68,7 @@ static Syntax *resolve_tables(Tree *tree) {
         if (is_part(mention.node, PART_CTE))
             mentions[open++] = mention;
         else if (open && !mention.node->args[TABLE_NAME]->count)
-            mention.node->args[TABLE_CTE] = mentions[open - 1].node;
+            mention.node->args[TABLE_CTE] = mentions[open - 1].node->args[CTE_NUMBER];
         else
             tables = tree_append(tree, tables, mention.node);
     }
@@ -79,4 +85,28 @@ const Syntax *tree_condition(Tree *tree, const Syntax *condition) {
         condition->args[0]->span.offset == condition->span.offset)
         return tree_statement(tree, condition->args[0]);
     return condition;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool statement_tables(Arena *arena, const Syntax *root, TableNames *names) {
+    const Syntax *tables = root->args[ROOT_TABLES];
+    const char **items = NEW_ARRAY(arena, const char *, tables->count);
+    if (!items)
+        return false;
+    for (uint32_t i = 0; i < tables->count; i++) {
+        const Syntax *name = tables->args[i]->args[TABLE_NAME];
+        Text schema = qualifier_of(name);
+        items[i] =
+            arena_printf(arena, "%.*s%s%.*s", (int)schema.length, name->count ? schema.data : "",
+                         name->count ? "." : "", (int)name->text.length, name->text.data);
+    }
+    qsort(items, tables->count, sizeof *items, compare_names);
+    *names = (TableNames){items, 0, tables->count};
+    for (uint32_t i = 0; i < tables->count; i++)
+        if (!i || strcmp(items[i], items[names->count - 1]) != 0)
+            items[names->count++] = items[i];
+    return !arena->failed;
 }

@@ -8,7 +8,7 @@ typedef enum {
     PART_LIST,   /* args: any number. An empty one stands for a clause that is absent */
     PART_ROOT,   /* args: ROOT_* */
     PART_QUERY,  /* args: QUERY_* */
-    PART_CTE,    /* text: its name; args: NAMED_* */
+    PART_CTE,    /* text: its name; args: CTE_* */
     PART_SELECT, /* args: SELECT_* */
     PART_SET,    /* args: the branches of UNION, INTERSECT and EXCEPT */
     PART_VALUES, /* args: the rows */
@@ -18,8 +18,7 @@ typedef enum {
     PART_LEFT_JOIN,
     PART_RIGHT_JOIN,
     PART_FULL_JOIN,
-    PART_USING, /* args: the columns */
-    PART_NATURAL,
+    PART_USING,         /* args: the columns */
     PART_UNNEST,        /* args: the collections */
     PART_LATERAL,       /* args: the query */
     PART_SAMPLE,        /* args: the relation, the percentage */
@@ -30,11 +29,13 @@ typedef enum {
     PART_WINDOW         /* text: the window that it refines, if any; args: WINDOW_* */
 } Part;
 
-enum { ROOT_QUERY, ROOT_TABLES /* each PART_TABLE that is not a CTE, ordered by name */ };
+enum { ROOT_QUERY, ROOT_TABLES /* each PART_TABLE that is not a CTE */ };
 enum { QUERY_WITH, QUERY_BODY, QUERY_ORDER, QUERY_LIMIT /* with OFFSET and FETCH */ };
 enum { SELECT_ITEMS, SELECT_FROM, SELECT_WHERE, SELECT_GROUPS, SELECT_HAVING, SELECT_WINDOWS };
 enum { NAMED_SUBJECT, NAMED_COLUMNS };
-/* The name is a SYNTAX_COLUMN. The CTE that it stands for, if any, may contain this very node. */
+/* The last is a SYNTAX_NUMBER whose `number` counts the statement's CTEs from 0. */
+enum { CTE_QUERY, CTE_COLUMNS, CTE_NUMBER };
+/* The name is a SYNTAX_COLUMN. The last is the CTE_NUMBER of the CTE that it means, or absent. */
 enum { TABLE_NAME, TABLE_VERSION, TABLE_CTE };
 enum { JOIN_LEFT, JOIN_RIGHT, JOIN_CRITERIA };
 enum { WINDOW_PARTITION, WINDOW_ORDER, WINDOW_FRAME };
@@ -51,3 +52,8 @@ static inline bool is_absent(const Syntax *node) {
 static inline Text qualifier_of(const Syntax *name) {
     return name->count ? name->args[0]->text : (Text){0};
 }
+
+typedef LIST(const char *) TableNames;
+
+/* The tables that a statement reads, as "table" or "schema.table", sorted and distinct. */
+bool statement_tables(Arena *arena, const Syntax *root, TableNames *names);

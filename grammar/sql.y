@@ -107,7 +107,7 @@ query(Q) ::= with(W) term(B) order(O) limit(L). { Q = tree_query(tree, W, B, O, 
 with(W) ::= WITH cte(C).           { W = tree_list(tree, C); }
 with(W) ::= WITH RECURSIVE cte(C). { W = with_text(tree_list(tree, C), TEXT("recursive")); }
 with(W) ::= with(W) COMMA cte(C).  { W = tree_append(tree, W, C); }
-cte(C) ::= name(N) columns(L) AS subquery(Q). { C = tree_named(tree, PART_CTE, N, Q, L); }
+cte(C) ::= name(N) columns(L) AS subquery(Q). { C = tree_cte(tree, N, L, Q); }
 
 columns(L) ::= .                    { L = NOTHING; }
 columns(L) ::= LP names(N) RP.      { L = N; }
@@ -214,8 +214,8 @@ join(J) ::= relation(L) CROSS JOIN sampled(R). {
     J = tree_part(tree, PART_INNER_JOIN, ARGS(L, R, NOTHING));
 }
 join(J) ::= relation(L) join_type(T) relation(R) criteria(C). { J = tree_part(tree, T, ARGS(L, R, C)); }
-join(J) ::= relation(L) NATURAL join_type(T) sampled(R). {
-    J = tree_part(tree, T, ARGS(L, R, with_number(NOTHING, PART_NATURAL)));
+join(J) ::= relation(J) NATURAL(T). {
+    task_fail(tree->reader.task, PFX_SYNTAX, T, "Athena has no NATURAL JOIN; write USING (...)");
 }
 criteria(C) ::= ON expr(E).           { C = E; }
 criteria(C) ::= USING LP names(L) RP. { C = with_number(L, PART_USING); }

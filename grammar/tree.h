@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Reader reader;
     const Syntax *root;
-    uint32_t parameter_count;
+    uint32_t parameter_count, cte_count;
     LIST(Mention) mentions;
 } Tree;
 
@@ -99,6 +99,7 @@ Syntax *tree_named(Tree *tree, Part part, Span name, const Syntax *subject, cons
 /* Counts a part as a level of nesting. */
 Syntax *tree_nest(Tree *tree, Syntax *part);
 Syntax *tree_set(Tree *tree, Syntax *left, const Syntax *right);
+Syntax *tree_cte(Tree *tree, Span name, const Syntax *columns, const Syntax *query);
 Syntax *tree_table(Tree *tree, const Syntax *name, const Syntax *version);
 /* `with` is a list of CTEs, whose `text` is "recursive" if they can see themselves. */
 Syntax *tree_query(Tree *tree, const Syntax *with, const Syntax *body, const Syntax *order,

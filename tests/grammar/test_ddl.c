@@ -108,6 +108,7 @@ START_TEST(applies_alter_table_and_passes_over_the_rest) {
     assert_columns(tables.items[0].columns, "[a int][b int]");
     assert_text(tables.items[1].schema, "other");
     assert_text(tables.items[1].input_format, "i");
+    assert_text(tables.items[1].output_format, "o");
     assert_columns(tables.items[1].columns, "[c int]");
     assert_properties(tables.items[1].serde_properties, "[s=1]");
 }
