@@ -6,7 +6,8 @@
 typedef struct {
     Span span; /* of the table's name */
     /* Over the table's own unqualified columns. Each keeps the span of the condition that it came
-     * from. One that must not prune this scan is a SYNTAX_UNKNOWN whose text says why. */
+     * from. One that must not prune this scan, or the part of it that must not, is a SYNTAX_UNKNOWN
+     * whose text says why: "a column of another table". */
     LIST(const Syntax *) conditions;
 } Scan;
 
