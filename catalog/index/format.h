@@ -93,6 +93,15 @@ static inline void word_store(void *bytes, uint64_t word) {
     memcpy(bytes, &word, sizeof word);
 }
 
+/* The number in SECTION_BYTES. */
+static inline uint64_t size_encode(pfx_size size) {
+    return size.unknown ? 0 : size.bytes + 1;
+}
+
+static inline pfx_size size_decode(uint64_t bytes, uint64_t objects) {
+    return bytes ? (pfx_size){bytes - 1, objects, 0} : (pfx_size){.unknown = 1};
+}
+
 /* It also covers the word after the block, so that a load which starts in a block is checked. */
 uint64_t block_checksum(const uint8_t *body, uint64_t body_bytes, uint64_t block);
 /* Where the search for a path text starts, among `slot_count` slots. */

@@ -110,6 +110,8 @@ static bool read_levels(Task *task, pfx_index *index) {
     index->bytes = read_section(image, SECTION_BYTES);
     index->objects = read_section(image, SECTION_OBJECTS);
     index->rows = (uint32_t)MIN(index->bytes.count, INDEX_MOST_ROWS);
+    if (index->objects.count != index->rows)
+        image_damage(image);
     for (unsigned level = 0; level <= table->key_count; level++) {
         Section sections[LEVEL_SECTIONS];
         for (unsigned i = 0; i < LEVEL_SECTIONS; i++)
@@ -204,13 +206,17 @@ const pfx_index_info *pfx_index_describe(const pfx_index *index) {
     return &index->info;
 }
 
+bool index_check_all(Task *task, const pfx_index *index) {
+    for (uint64_t block = 0; block < block_count(index->image->body_bytes); block++)
+        if (!task_continue(task, STEPS_A_BLOCK) || !image_check_block(index->image, block))
+            break;
+    return index_is_sound(task, index) && task_ok(task);
+}
+
 pfx_status pfx_index_verify(const pfx_index *index, pfx_error *error) {
     Arena unused = {0};
     Task task = {.arena = &unused, .error = error, .cancel = index->cancel};
-    for (uint64_t block = 0; block < block_count(index->image->body_bytes); block++)
-        if (!task_continue(&task, STEPS_A_BLOCK) || !image_check_block(index->image, block))
-            break;
-    index_is_sound(&task, index);
+    index_check_all(&task, index);
     return task_finish(&task);
 }
 

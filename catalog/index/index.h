@@ -28,6 +28,8 @@ pfx_index *index_adopt(Task *task, const pfx_table *table, const char *path, uin
 
 /* Whether nothing that was read so far is damaged. Otherwise it fails the task. */
 bool index_is_sound(Task *task, const pfx_index *index);
+/* The same after checking every block. */
+bool index_check_all(Task *task, const pfx_index *index);
 /* Fails the task unless an index that was opened for one table also serves `table`. */
 bool index_fits(Task *task, const pfx_index *index, const pfx_table *table);
 
@@ -44,9 +46,19 @@ bool rows_collect(Task *task, const pfx_index *index, const Range *wanted, Range
 /* Appends to a rising list, joining neighbours. False when memory has run out. */
 bool ranges_add(Arena *arena, Ranges *ranges, Range range);
 
-pfx_size row_size(const pfx_index *index, uint32_t row);
-/* Saturates. */
-void size_add(pfx_size *sum, pfx_size size);
+static inline pfx_size row_size(const pfx_index *index, uint32_t row) {
+    return size_decode(section_get(&index->bytes, row), section_get(&index->objects, row));
+}
+
+static inline uint64_t saturating_sum(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline void size_add(pfx_size *sum, pfx_size size) {
+    sum->bytes = saturating_sum(sum->bytes, size.bytes);
+    sum->objects = saturating_sum(sum->objects, size.objects);
+    sum->unknown += size.unknown;
+}
 
 /* The length of the longest folder of `path` that is a custom location, or 0. Then `postings`
  * say where in the postings of `locations` its rows are. */

@@ -158,27 +158,50 @@ static void meet_stored(Merge *merge, Change *change, uint32_t row) {
                       size.unknown != stored.unknown;
 }
 
+/* The first stored row from `row` on that does not come before the change. It gallops. */
+static uint32_t seek_change(const Merge *merge, uint32_t row, uint32_t end, const Change *change) {
+    for (uint32_t step = 1; row < end;) {
+        step = MIN(step, end - row);
+        if (compare_row(merge, row + step - 1, change) < 0) {
+            row += step;
+            step *= 2;
+        } else {
+            end = row + step - 1;
+            step = MAX(step / 2, 1);
+        }
+    }
+    return row;
+}
+
+static void keep_rows(Merge *merge, Range rows) {
+    uint32_t count = merge->rows;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        merge->origins[count] = row;
+        count += !merge->removed || !merge->removed[row];
+    }
+    merge->rows = count;
+}
+
 static bool merge_rows(Merge *merge) {
-    uint32_t stored = merge->stored ? merge->stored->rows : 0;
+    uint32_t stored = merge->stored ? merge->stored->rows : 0, row = 0;
     size_t count = merge->changes ? merge->changes->count : 0;
     merge->origins = NEW_ARRAY(merge->task->arena, uint32_t, stored + count);
     ArenaMark mark = arena_mark(merge->task->arena);
     const uint32_t *sorted = sort_changes(merge, count);
     if (!merge->origins || !sorted)
         return false;
-    for (uint32_t row = 0, next = 0; row < stored || next < count;) {
+    for (size_t i = 0; i < count; i++) {
+        Change *change = change_at(merge->changes, sorted[i]);
+        Range before = {row, seek_change(merge, row, stored, change)};
+        keep_rows(merge, before);
+        row = before.end;
+        if (row < stored && !compare_row(merge, row, change))
+            meet_stored(merge, change, row++);
+        merge->origins[merge->rows++] = FROM_CHANGES | sorted[i];
         if (!task_continue(merge->task, 1))
             return false;
-        Change *change = next < count ? change_at(merge->changes, sorted[next]) : NULL;
-        int order = !change ? -1 : row == stored ? 1 : compare_row(merge, row, change);
-        if (order == 0)
-            meet_stored(merge, change, row);
-        if (order >= 0)
-            merge->origins[merge->rows++] = FROM_CHANGES | sorted[next++];
-        else if (!merge->removed || !merge->removed[row])
-            merge->origins[merge->rows++] = row;
-        row += order <= 0;
     }
+    keep_rows(merge, (Range){row, stored});
     arena_release(merge->task->arena, mark);
     return merge->rows <= INDEX_MOST_ROWS ||
            task_fail(merge->task, PFX_LIMIT, NOWHERE, "an index holds at most %d partitions",
@@ -186,6 +209,8 @@ static bool merge_rows(Merge *merge) {
 }
 
 bool merge_run(Merge *merge) {
+    if (merge->stored && !index_check_all(merge->task, merge->stored))
+        return false;
     if (merge->changes)
         changes_close(merge->changes);
     for (unsigned level = 0; level <= merge->table->key_count; level++)
@@ -200,7 +225,36 @@ DictionaryEntry merged_entry(const Merge *merge, unsigned level, uint32_t ordina
                                  : level_entry(&merge->stored->levels[level], origin);
 }
 
-pfx_size merged_size(const Merge *merge, uint32_t row) {
-    const Change *change = merged_change(merge, row);
-    return change ? change_size(change) : row_size(merge->stored, merge->origins[row]);
+/* Reads are unchecked, which is much of a small update's time: merge_run has checked every block.
+ */
+void merged_ordinals(const Merge *merge, unsigned level, Range rows, uint32_t *out) {
+    Section stored = merge->stored ? merge->stored->levels[level].ordinals : (Section){0};
+    const uint32_t *renumbered = merge->levels[level].renumbered;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        const Change *change = merged_change(merge, row);
+        uint64_t ordinal = change ? 0 : section_peek(&stored, merge->origins[row]);
+        *out++ = change ? change->numbers[level] : renumbered[MIN(ordinal, stored.most)];
+    }
+}
+
+void merged_sizes(const Merge *merge, Range rows, pfx_size *out) {
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        const Change *change = merged_change(merge, row);
+        uint32_t origin = merge->origins[row];
+        *out++ = change ? change_size(change)
+                        : size_decode(section_peek(&merge->stored->bytes, origin),
+                                      section_peek(&merge->stored->objects, origin));
+    }
+}
+
+pfx_size merged_size_limit(const Merge *merge) {
+    pfx_size limit = {.unknown = 1};
+    if (merge->stored)
+        limit = size_decode(merge->stored->bytes.mask, merge->stored->objects.mask);
+    for (size_t i = 0; merge->changes && i < merge->changes->count; i++) {
+        pfx_size size = change_size(change_at(merge->changes, i));
+        limit = (pfx_size){MAX(limit.bytes, size.bytes), MAX(limit.objects, size.objects),
+                           limit.unknown && size.unknown};
+    }
+    return limit;
 }

@@ -35,15 +35,11 @@ static inline Change *merged_change(const Merge *merge, uint32_t row) {
     return origin & FROM_CHANGES ? change_at(merge->changes, origin & ~FROM_CHANGES) : NULL;
 }
 
-static inline uint32_t merged_ordinal(const Merge *merge, unsigned level, uint32_t row) {
-    const Change *change = merged_change(merge, row);
-    if (change)
-        return change->numbers[level];
-    uint32_t stored = level_ordinal(&merge->stored->levels[level], merge->origins[row]);
-    return merge->levels[level].renumbered[stored];
-}
-
-pfx_size merged_size(const Merge *merge, uint32_t row);
+/* These fill one item of `out` for each of the new rows. */
+void merged_ordinals(const Merge *merge, unsigned level, Range rows, uint32_t *out);
+void merged_sizes(const Merge *merge, Range rows, pfx_size *out);
+/* No row's size is greater. `unknown` is set if no row has one. */
+pfx_size merged_size_limit(const Merge *merge);
 
 /* Encodes the merged index, in memory. NULL on failure. */
 pfx_index *merge_write(const Merge *merge, const char *path);

@@ -46,22 +46,6 @@ bool rows_collect(Task *task, const pfx_index *index, const Range *wanted, Range
     return collect_below(task, index, 0, (Range){0, index->rows}, wanted, found);
 }
 
-pfx_size row_size(const pfx_index *index, uint32_t row) {
-    uint64_t stored = section_get(&index->bytes, row);
-    return stored ? (pfx_size){stored - 1, section_get(&index->objects, row), 0}
-                  : (pfx_size){.unknown = 1};
-}
-
-static uint64_t saturating_sum(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
-void size_add(pfx_size *sum, pfx_size size) {
-    sum->bytes = saturating_sum(sum->bytes, size.bytes);
-    sum->objects = saturating_sum(sum->objects, size.objects);
-    sum->unknown = saturating_sum(sum->unknown, size.unknown);
-}
-
 size_t index_custom_holder(const pfx_index *index, Text path, Range *postings) {
     const Level *locations = index->locations;
     for (size_t length = MIN(path.length, locations->space.longest); length; length--) {

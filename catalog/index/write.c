@@ -1,7 +1,7 @@
 /* Encodes a merge as the bytes of an index file. */
 #include "catalog/index/merge.h"
 
-enum { STEPS_A_BLOCK = 32, MOST_NUMBER_DIGITS = 18 };
+enum { STEPS_A_BLOCK = 32, MOST_NUMBER_DIGITS = 18, BATCH = 512 };
 
 typedef struct {
     const Merge *merge;
@@ -9,6 +9,7 @@ typedef struct {
     Image image; /* `body_bytes` is what has been laid out so far */
     size_t capacity;
     bool *starts_group; /* by row: at the latest level */
+    uint32_t *postings; /* room for one a row, and one more */
 } Writer;
 
 /* Appends zeros, and keeps a word of them in hand for loads at the end. */
@@ -52,7 +53,8 @@ static void section_set(const Section *section, uint64_t i, uint64_t number) {
     word_store(at, word_load(at) | number << bit % 8);
 }
 
-/* Fills the newest section in order. Unlike section_set, it never waits to read what it wrote. */
+/* Fills a section in order, and clears up to a word after it. Unlike section_set, it never waits
+ * to read what it wrote. */
 typedef struct {
     uint8_t *at;
     uint64_t pending;
@@ -86,31 +88,32 @@ static bool write_text(Writer *writer, size_t number, Text text) {
     return true;
 }
 
+/* Moves on to the next few rows. False after the last, or on failure. */
+static bool next_batch(const Writer *writer, Range *rows) {
+    *rows = (Range){rows->end, MIN(rows->end + BATCH, writer->merge->rows)};
+    return rows->first < rows->end && task_continue(writer->task, BATCH);
+}
+
 static bool write_sizes(Writer *writer) {
     const Merge *merge = writer->merge;
-    pfx_size total = {0}, most = {0};
-    for (uint32_t row = 0; row < merge->rows && task_continue(writer->task, 1); row++) {
-        pfx_size size = merged_size(merge, row);
-        size_add(&total, size);
-        most.bytes = MAX(most.bytes, size.bytes + !size.unknown);
-        most.objects = MAX(most.objects, size.objects);
+    pfx_size limit = merged_size_limit(merge), total = {0}, sizes[BATCH];
+    Section bytes, objects;
+    if (!add_section(writer, SECTION_BYTES, merge->rows, size_encode(limit), &bytes) ||
+        !extend(writer, INDEX_WORD) ||
+        !add_section(writer, SECTION_OBJECTS, merge->rows, limit.objects, &objects))
+        return false;
+    Packer byte_packer = packer_start(&bytes), object_packer = packer_start(&objects);
+    for (Range rows = {0}; !limit.unknown && next_batch(writer, &rows);) {
+        merged_sizes(merge, rows, sizes);
+        for (uint32_t i = 0; i < rows.end - rows.first; i++) {
+            size_add(&total, sizes[i]);
+            pack(&byte_packer, size_encode(sizes[i]));
+            pack(&object_packer, sizes[i].objects);
+        }
     }
     put_word(writer, 0, HEAD_BYTES, total.bytes);
     put_word(writer, 0, HEAD_OBJECTS, total.objects);
-    put_word(writer, 0, HEAD_UNKNOWN, total.unknown);
-    for (size_t number = SECTION_BYTES; number <= SECTION_OBJECTS; number++) {
-        Section section;
-        bool bytes = number == SECTION_BYTES;
-        if (!add_section(writer, number, merge->rows, bytes ? most.bytes : most.objects, &section))
-            return false;
-        Packer packer = packer_start(&section);
-        for (uint32_t row = 0; section.most && row < merge->rows; row++) {
-            pfx_size size = merged_size(merge, row);
-            pack(&packer, bytes ? size.bytes + !size.unknown : size.objects);
-            if (!task_continue(writer->task, 1))
-                return false;
-        }
-    }
+    put_word(writer, 0, HEAD_UNKNOWN, limit.unknown ? merge->rows : total.unknown);
     return true;
 }
 
@@ -209,40 +212,46 @@ static bool write_dictionary(Writer *writer, unsigned level) {
     return task_ok(writer->task);
 }
 
+static bool write_numbers(Writer *writer, size_t number, const uint32_t *numbers, uint32_t count,
+                          uint32_t most) {
+    Section section;
+    if (!add_section(writer, number, count, most, &section))
+        return false;
+    Packer packer = packer_start(&section);
+    for (uint32_t i = 0; i < count; i++) {
+        pack(&packer, numbers[i]);
+        if (i % BATCH == 0 && !task_continue(writer->task, BATCH))
+            return false;
+    }
+    return true;
+}
+
 /* `next` counts each ordinal's groups, and then says where its next posting goes. */
-static bool write_postings(Writer *writer, unsigned level, const Section *ordinals,
-                           uint32_t *next) {
-    uint32_t count = writer->merge->levels[level].count, rows = writer->merge->rows, total = 0;
+static bool write_postings(Writer *writer, unsigned level, Section ordinals, uint32_t *next) {
+    uint32_t count = writer->merge->levels[level].count, spare = writer->merge->rows, total = 0;
     uint32_t first_posted = level == writer->merge->table->key_count;
     for (uint32_t ordinal = 0; ordinal <= count; ordinal++) {
         uint32_t groups = ordinal < first_posted ? 0 : next[ordinal];
         next[ordinal] = total;
         total += groups;
     }
-    Section starts, postings;
-    if (!add_section(writer, level_section(level, LEVEL_STARTS), count + 1, total, &starts))
+    if (!write_numbers(writer, level_section(level, LEVEL_STARTS), next, count + 1, total))
         return false;
-    Packer packer = packer_start(&starts);
-    for (uint32_t ordinal = 0; ordinal <= count; ordinal++)
-        pack(&packer, next[ordinal]);
-    if (!add_section(writer, level_section(level, LEVEL_POSTINGS), total, MAX(rows, 1) - 1,
-                     &postings))
-        return false;
-    for (uint32_t row = 0; total && row < rows; row++) {
-        if (!writer->starts_group[row])
-            continue;
-        uint64_t ordinal = section_peek(ordinals, row);
-        if (ordinal >= first_posted)
-            section_set(&postings, next[ordinal]++, row);
-        if (!task_continue(writer->task, 1))
-            return false;
-    }
-    return true;
+    /* Without a branch, as where groups start cannot be predicted. */
+    for (Range rows = {0}; total && next_batch(writer, &rows);)
+        for (uint32_t row = rows.first; row < rows.end; row++) {
+            uint64_t ordinal = section_peek(&ordinals, row);
+            uint32_t posted = writer->starts_group[row] & (ordinal >= first_posted);
+            writer->postings[spare + posted * (next[ordinal] - spare)] = row;
+            next[ordinal] += posted;
+        }
+    return write_numbers(writer, level_section(level, LEVEL_POSTINGS), writer->postings, total,
+                         MAX(writer->merge->rows, 1) - 1);
 }
 
 static bool write_rows(Writer *writer, unsigned level) {
     const Merge *merge = writer->merge;
-    uint32_t count = merge->levels[level].count, previous = UINT32_MAX;
+    uint32_t count = merge->levels[level].count, previous = UINT32_MAX, batch[BATCH];
     uint32_t *groups = arena_zeroed(writer->task->arena, (size_t)count + 1, sizeof *groups);
     Section ordinals;
     if (!groups || !add_section(writer, level_section(level, LEVEL_ORDINALS), merge->rows,
@@ -250,21 +259,22 @@ static bool write_rows(Writer *writer, unsigned level) {
         return false;
     Packer packer = packer_start(&ordinals);
     bool all_follow_layout = level == merge->table->key_count && count == 1;
-    for (uint32_t row = 0; !all_follow_layout && row < merge->rows; row++) {
-        uint32_t ordinal = merged_ordinal(merge, level, row);
-        pack(&packer, ordinal);
-        writer->starts_group[row] |= ordinal != previous;
-        groups[ordinal] += writer->starts_group[row];
-        previous = ordinal;
-        if (!task_continue(writer->task, 1))
-            return false;
+    for (Range rows = {0}; !all_follow_layout && next_batch(writer, &rows);) {
+        merged_ordinals(merge, level, rows, batch);
+        bool *starts_group = writer->starts_group + rows.first;
+        for (uint32_t i = 0; i < rows.end - rows.first; previous = batch[i++]) {
+            pack(&packer, batch[i]);
+            starts_group[i] |= batch[i] != previous;
+            groups[batch[i]] += starts_group[i];
+        }
     }
-    return write_postings(writer, level, &ordinals, groups);
+    return write_postings(writer, level, ordinals, groups);
 }
 
 static bool write_body(Writer *writer) {
     const pfx_table *table = writer->merge->table;
     writer->starts_group = arena_zeroed(writer->task->arena, writer->merge->rows, sizeof(bool));
+    writer->postings = NEW_ARRAY(writer->task->arena, uint32_t, writer->merge->rows + 1);
     if (!extend(writer, directory_offset(level_section(table->key_count + 1, 0))) ||
         !write_text(writer, SECTION_KEYS, keys_signature(writer->task->arena, table)) ||
         !write_text(writer, SECTION_LAYOUT, text_of(table->info.layout)))
