@@ -38,26 +38,29 @@ static bool read_offset(Text text, DateBound *bound) {
     return read_unit(text_from(rest, number.length), &bound->unit);
 }
 
-bool date_rule_read(const DateRule *rule, Text text, int64_t *time) {
-    return date_format_read(&rule->pattern, text, CENTURY_OF_BOUNDS, time);
-}
-
 static bool read_bound(const DateRule *rule, Text text, DateBound *bound) {
     text = text_trim(text);
     *bound = (DateBound){.text = text, .unit = UNIT_DAY};
     bound->relative = text_equal_nocase(text_head(text, 3), TEXT("NOW"));
     if (bound->relative)
         return read_offset(text_trim(text_from(text, 3)), bound);
-    return date_rule_read(rule, text, &bound->amount);
+    return date_format_read(&rule->pattern, text, CENTURY_OF_BOUNDS, &bound->amount);
+}
+
+/* A time in the rule's format, for a message. */
+static Text spell_sample(Task *task, const DateRule *rule, Civil civil) {
+    char *room = arena_alloc(task->arena, rule->pattern.longest);
+    return (Text){room, room ? pattern_format(&rule->pattern, time_from_civil(civil), room) : 0};
+}
+
+static const char *sample_range(Task *task, const DateRule *rule) {
+    Text start = spell_sample(task, rule, (Civil){.year = 2020, .month = 1, .day = 1});
+    return arena_printf(task->arena, "%.*s,NOW", SHOW(start));
 }
 
 static bool fail_range(Task *task, const DateRule *rule, const Property *range, Text format) {
-    char *room = arena_alloc(task->arena, rule->pattern.longest);
-    if (!room)
-        return false;
-    int64_t sample = time_from_civil((Civil){.year = 2020, .month = 1, .day = 1});
-    Text example = {room, pattern_format(&rule->pattern, sample, room)};
-    const char *fix = arena_printf(task->arena, "write a range such as '%.*s,NOW'", SHOW(example));
+    const char *fix =
+        arena_printf(task->arena, "write a range such as '%s'", sample_range(task, rule));
     Text end = range->value, start = {0};
     DateBound bound;
     text_split(&end, ',', &start);
@@ -71,7 +74,10 @@ static bool fail_range(Task *task, const DateRule *rule, const Property *range, 
 }
 
 /* A format may hold commas itself, so each is tried as the one between the bounds. */
-static bool read_range(Task *task, DateRule *rule, const Property *range, Text format) {
+static bool read_range(Task *task, const RuleSource *source, DateRule *rule, Text format) {
+    const Property *range = rule_require(task, source, "range", sample_range(task, rule));
+    if (!range)
+        return false;
     rule->range_span = range->value_span;
     Text text = range->value;
     for (size_t i = 0, commas = 0; i < text.length && commas <= format.length; i++) {
@@ -86,8 +92,7 @@ static bool read_range(Task *task, DateRule *rule, const Property *range, Text f
 static bool read_step(Task *task, const RuleSource *source, DateRule *rule) {
     rule->interval = 1;
     rule->unit = rule->precision;
-    if (!rule_read_count(task, source, "interval", INT64_MAX, &rule->interval))
-        return false;
+    rule_read_count(task, source, "interval", INT64_MAX, &rule->interval);
     bool implied = rule->unit == UNIT_DAY || rule->unit == UNIT_MONTH || rule->unit == UNIT_YEAR;
     if (implied && !rule_property(source, "interval.unit"))
         return true;
@@ -120,11 +125,7 @@ static bool escape_literals(Task *task, const RuleSource *source, DateRule *rule
 /* A number or a text is the format's own text, so the type must be able to hold that. */
 static bool check_type(Task *task, const RuleSource *source, const DateRule *rule,
                        const Property *format) {
-    char *room = arena_alloc(task->arena, rule->pattern.longest);
-    if (!room)
-        return false;
-    int64_t sample = time_from_civil((Civil){2026, 9, 30, 23, 59, 59, 0});
-    Text text = {room, pattern_format(&rule->pattern, sample, room)};
+    Text text = spell_sample(task, rule, (Civil){2026, 9, 30, 23, 59, 59, 0});
     Type type = source->type;
     Value value;
     if (type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP ||
@@ -166,17 +167,19 @@ static const Space *space_at(Task *task, const Rule *base, int64_t now) {
 
 static Rule *create_date(Task *task, const RuleSource *source) {
     const Property *format = rule_require(task, source, "format", "yyyy-MM-dd");
-    const Property *range = format ? rule_require(task, source, "range", "2020-01-01,NOW") : NULL;
     DateRule *rule = NEW(task->arena, DateRule);
-    if (!range || !rule || !date_format_compile(task, format, &rule->pattern))
+    if (!format || !rule || !date_format_compile(task, format, &rule->pattern))
         return NULL;
     rule->rule.source = *source;
     rule->stencil = stencil_of_pattern(task->arena, &rule->pattern);
     rule->precision = date_format_precision(&rule->pattern);
     rule->lossy = date_format_is_lossy(&rule->pattern);
     rule->sortable = date_format_is_sortable(&rule->pattern);
-    if (!read_range(task, rule, range, format->value) || !read_step(task, source, rule) ||
-        !escape_literals(task, source, rule) || !check_type(task, source, rule, format))
+    /* Each is run whatever the others find, so that one check reports them all. */
+    read_range(task, source, rule, format->value);
+    read_step(task, source, rule);
+    check_type(task, source, rule, format);
+    if (!escape_literals(task, source, rule))
         return NULL;
     if (!rule->start.relative && !rule->end.relative)
         rule->rule.fixed = space_at(task, &rule->rule, 0);

@@ -212,8 +212,8 @@ static size_t longest_text(const Pattern *pattern) {
         const PatternItem *item = &pattern->items.items[i];
         size_t longest_name = strlen("September");
         length += item->field == FIELD_LITERAL ? item->literal.length
-                  : item->digits               ? item->digits + (item->field == FIELD_WEEK_YEAR)
-                                               : longest_name;
+                  : item->digits ? (size_t)item->digits + (item->field == FIELD_WEEK_YEAR)
+                                 : longest_name;
     }
     return length;
 }

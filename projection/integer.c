@@ -133,9 +133,11 @@ static Rule *create_integer(Task *task, const RuleSource *source) {
     if (!range || !rule || !integers)
         return NULL;
     integers->interval = 1;
-    if (!read_range(task, source, range, integers) ||
-        !rule_read_count(task, source, "interval", INT64_MAX, &integers->interval) ||
-        !rule_read_count(task, source, "digits", MOST_DIGITS, &integers->digits))
+    /* Each is run whatever the others find, so that one check reports them all. */
+    read_range(task, source, range, integers);
+    rule_read_count(task, source, "interval", INT64_MAX, &integers->interval);
+    rule_read_count(task, source, "digits", MOST_DIGITS, &integers->digits);
+    if (!task_ok(task))
         return NULL;
     bool empty = integers->least > integers->most;
     uint64_t extent = empty ? 0 : (uint64_t)integers->most - (uint64_t)integers->least;
