@@ -1,0 +1,256 @@
+#include "planner/diagram.h"
+
+/* Most plans are done before a memo would pay for clearing it. */
+enum { FIRST_BUCKETS = 16, UNREMEMBERED_OPERATIONS = 48, FIRST_MEMOS = 256, PROJECT = UNLESS + 1 };
+
+const Node terminals[3] = {{.level = TERMINAL_LEVEL, .verdicts = 1 << NO},
+                           {.level = TERMINAL_LEVEL, .verdicts = 1 << MAYBE},
+                           {.level = TERMINAL_LEVEL, .verdicts = 1 << YES}};
+
+struct Memo {
+    uintptr_t node; /* with the operation in its low bits; 0 in a free entry */
+    uint64_t operand;
+    const Node *result;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+size_t node_find_run(const Node *node, uint64_t ordinal) {
+    size_t low = 0, high = node->run_count - 1;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (node->runs[middle].last < ordinal)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const Node *give_up(Diagram *diagram, const Node *superset) {
+    diagram->approximate = true;
+    return superset;
+}
+
+static bool grow_buckets(Diagram *diagram) {
+    size_t count = MAX(4 * diagram->bucket_count, FIRST_BUCKETS);
+    Node **buckets = arena_zeroed(diagram->task->arena, count, sizeof *buckets);
+    if (!buckets)
+        return false;
+    for (size_t i = 0; i < diagram->bucket_count; i++)
+        for (Node *node = diagram->buckets[i], *next; node; node = next) {
+            next = node->next_in_bucket;
+            node->next_in_bucket = buckets[node->hash & (count - 1)];
+            buckets[node->hash & (count - 1)] = node;
+        }
+    diagram->buckets = buckets;
+    diagram->bucket_count = count;
+    return true;
+}
+
+/* The one node that has these runs. */
+static const Node *intern(Diagram *diagram, unsigned level, const Run *runs, size_t count) {
+    uint64_t hash = level;
+    unsigned verdicts = 0;
+    for (size_t i = 0; i < count; i++) {
+        hash = mix(hash + (uintptr_t)runs[i].child, runs[i].last);
+        verdicts |= runs[i].child->verdicts;
+    }
+    if (diagram->node_count == diagram->bucket_count && !grow_buckets(diagram))
+        return give_up(diagram, TERMINAL(YES));
+    Node **bucket = &diagram->buckets[hash & (diagram->bucket_count - 1)];
+    for (Node *node = *bucket; node; node = node->next_in_bucket)
+        if (node->hash == hash && node->level == level && node->run_count == count &&
+            !memcmp(node->runs, runs, count * sizeof *runs))
+            return node;
+    Node *node = arena_alloc(diagram->task->arena, sizeof *node + count * sizeof *runs);
+    if (!node)
+        return give_up(diagram, TERMINAL(YES));
+    *node = (Node){.level = (uint8_t)level,
+                   .verdicts = (uint8_t)verdicts,
+                   .run_count = (uint32_t)count,
+                   .runs = memcpy(node + 1, runs, count * sizeof *runs),
+                   .next_in_bucket = *bucket,
+                   .hash = hash};
+    diagram->node_count++;
+    return *bucket = node;
+}
+
+/* A node cannot point up, so each run is cut out of its child and the pieces are joined. */
+static const Node *close_out_of_order(Diagram *diagram, size_t opened, unsigned level) {
+    size_t count = diagram->open_runs.count - opened;
+    const Node **pieces = NEW_ARRAY(diagram->task->arena, const Node *, count);
+    uint64_t first = 0;
+    for (size_t i = 0; pieces && i < count; i++) {
+        Run run = diagram->open_runs.items[opened + i];
+        pieces[i] =
+            diagram_apply(diagram, MEET, diagram_range(diagram, level, first, run.last), run.child);
+        first = run.last + 1;
+    }
+    diagram->open_runs.count = opened;
+    return pieces ? diagram_fold(diagram, JOIN, pieces, count) : give_up(diagram, TERMINAL(YES));
+}
+
+const Node *diagram_close(Diagram *diagram, size_t opened, unsigned level) {
+    size_t count = diagram->open_runs.count - opened;
+    if (diagram->task->arena->failed) {
+        diagram->open_runs.count = opened;
+        return give_up(diagram, TERMINAL(YES));
+    }
+    const Run *runs = diagram->open_runs.items + opened;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        if (runs[i].child->level < level)
+            return close_out_of_order(diagram, opened, level);
+    diagram->open_runs.count = opened;
+    return count == 1 ? runs[0].child : intern(diagram, level, runs, count);
+}
+
+const Node *diagram_range(Diagram *diagram, unsigned level, uint64_t first, uint64_t last) {
+    size_t opened = diagram_open(diagram);
+    if (first)
+        diagram_add_run(diagram, opened, first - 1, TERMINAL(NO));
+    diagram_add_run(diagram, opened, last, TERMINAL(YES));
+    diagram_add_run(diagram, opened, diagram->lasts[level], TERMINAL(NO));
+    return diagram_close(diagram, opened, level);
+}
+
+static Memo *memo_slot(Memo *memos, size_t capacity, Memo key) {
+    size_t i = mix(mix(0, key.node), key.operand) & (capacity - 1);
+    while (memos[i].node && (memos[i].node != key.node || memos[i].operand != key.operand))
+        i = (i + 1) & (capacity - 1);
+    return &memos[i];
+}
+
+static const Node *recall(const Diagram *diagram, Memo key) {
+    return diagram->memos ? memo_slot(diagram->memos, diagram->memo_capacity, key)->result : NULL;
+}
+
+static bool grow_memos(Diagram *diagram) {
+    size_t capacity = MAX(2 * diagram->memo_capacity, FIRST_MEMOS);
+    Memo *memos = arena_zeroed(diagram->task->arena, capacity, sizeof *memos);
+    if (!memos)
+        return false;
+    for (size_t i = 0; i < diagram->memo_capacity; i++)
+        if (diagram->memos[i].node)
+            *memo_slot(memos, capacity, diagram->memos[i]) = diagram->memos[i];
+    diagram->memos = memos;
+    diagram->memo_capacity = capacity;
+    return true;
+}
+
+static const Node *remember(Diagram *diagram, Memo key, const Node *result) {
+    if (++diagram->operations > UNREMEMBERED_OPERATIONS &&
+        (2 * diagram->memo_count < diagram->memo_capacity || grow_memos(diagram))) {
+        key.result = result;
+        *memo_slot(diagram->memos, diagram->memo_capacity, key) = key;
+        diagram->memo_count++;
+    }
+    return result;
+}
+
+/* The fixed part pays for the node and its memo, which cost more than a run does. */
+static bool pay_for(Diagram *diagram, uint64_t runs) {
+    uint64_t steps = 8 + runs / 2;
+    diagram->steps_left -= MIN(steps, diagram->steps_left);
+    return diagram->steps_left && task_continue(diagram->task, steps);
+}
+
+/* The result, where it needs no look at any run. */
+static const Node *settle(Operation operation, const Node *a, const Node *b) {
+    if (operation == UNLESS)
+        return a == TERMINAL(NO) || b == TERMINAL(YES) ? TERMINAL(NO)
+               : node_reaches(b, YES)                  ? NULL
+                                                       : a;
+    const Node *neutral = TERMINAL(operation == MEET ? YES : NO);
+    const Node *dominant = TERMINAL(operation == MEET ? NO : YES);
+    if (a == b || a == dominant || b == neutral)
+        return a;
+    return b == dominant || a == neutral ? b : NULL;
+}
+
+static const Node *merge_runs(Diagram *diagram, Operation operation, const Node *a, const Node *b) {
+    Memo key = {(uintptr_t)a | operation, (uintptr_t)b, NULL};
+    const Node *known = recall(diagram, key);
+    if (known)
+        return known;
+    unsigned level = MIN(a->level, b->level);
+    if (!pay_for(diagram, (a->level == level ? a->run_count : 0) +
+                              (uint64_t)(b->level == level ? b->run_count : 0)))
+        return give_up(diagram, operation == JOIN ? TERMINAL(YES) : a);
+    uint64_t end = diagram->lasts[level];
+    const Run whole_a = {end, a}, *left = a->level == level ? a->runs : &whole_a;
+    const Run whole_b = {end, b}, *right = b->level == level ? b->runs : &whole_b;
+    size_t opened = diagram_open(diagram);
+    for (;;) {
+        uint64_t last = MIN(left->last, right->last);
+        diagram_add_run(diagram, opened, last,
+                        diagram_apply(diagram, operation, left->child, right->child));
+        if (last == end)
+            return remember(diagram, key, diagram_close(diagram, opened, level));
+        left += left->last == last;
+        right += right->last == last;
+    }
+}
+
+const Node *diagram_apply(Diagram *diagram, Operation operation, const Node *a, const Node *b) {
+    const Node *settled = settle(operation, a, b);
+    return settled ? settled : merge_runs(diagram, operation, a, b);
+}
+
+const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nodes, size_t count) {
+    if (count <= 1)
+        return count ? nodes[0] : TERMINAL(operation == MEET ? YES : NO);
+    /* The later half is the larger: keys mostly come in level order, and a node is cheapest to
+     * hang below an earlier key. */
+    const Node *first = diagram_fold(diagram, operation, nodes, count / 2);
+    const Node *rest = diagram_fold(diagram, operation, nodes + count / 2, count - count / 2);
+    return diagram_apply(diagram, operation, first, rest);
+}
+
+static const Node *join_projections(Diagram *diagram, const Run *runs, size_t count,
+                                    uint64_t levels) {
+    if (count == 1)
+        return diagram_project(diagram, runs->child, levels);
+    const Node *first = join_projections(diagram, runs, count / 2, levels);
+    return diagram_apply(diagram, JOIN, first,
+                         join_projections(diagram, runs + count / 2, count - count / 2, levels));
+}
+
+const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels) {
+    if (node->level == TERMINAL_LEVEL || !(levels >> node->level))
+        return TERMINAL(node_reaches(node, YES) ? YES : node_reaches(node, MAYBE) ? MAYBE : NO);
+    Memo key = {(uintptr_t)node | PROJECT, levels, NULL};
+    const Node *known = recall(diagram, key);
+    if (known)
+        return known;
+    if (!pay_for(diagram, node->run_count))
+        return give_up(diagram, TERMINAL(YES));
+    if (!(levels >> node->level & 1))
+        return remember(diagram, key,
+                        join_projections(diagram, node->runs, node->run_count, levels));
+    size_t opened = diagram_open(diagram);
+    for (size_t i = 0; i < node->run_count; i++)
+        diagram_add_run(diagram, opened, node->runs[i].last,
+                        diagram_project(diagram, node->runs[i].child, levels));
+    return remember(diagram, key, diagram_close(diagram, opened, node->level));
+}
+
+Wide diagram_count(const uint64_t *lasts, unsigned level, unsigned level_count, const Node *node) {
+    if (node == TERMINAL(NO))
+        return 0;
+    Wide count = node->level == TERMINAL_LEVEL ? 1 : node->kept;
+    if (!count) {
+        for (size_t i = 0; i < node->run_count; i++) {
+            Wide length = (Wide)node->runs[i].last - node_run_first(node, i) + 1;
+            count += count_product(
+                length, diagram_count(lasts, node->level + 1U, level_count, node->runs[i].child));
+        }
+        ((Node *)node)->kept = count = MIN(count, COUNT_LIMIT);
+    }
+    for (; level < MIN(node->level, level_count); level++)
+        count = count_product(count, (Wide)lasts[level] + 1);
+    return count;
+}

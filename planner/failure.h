@@ -1,0 +1,13 @@
+/* What pruning says about conditions that fail, or cannot be evaluated, on some of a key's values.
+ */
+#pragma once
+
+#include "planner/pruner.h"
+
+/* Warns, once for each call, that it fails on these values, which are by level. */
+void failure_note(Pruner *pruner, const Expr *call, const Value *values);
+/* Warns that a condition on keys alone has no known outcome for these values. */
+void failure_note_undecided(Pruner *pruner, const Expr *condition, const Value *values);
+/* Fails the task if a noted call turns out, within the budget, to fail on all of its keys' values.
+ */
+void failure_check_ranges(Pruner *pruner);

@@ -1,0 +1,113 @@
+#include "planner/lookup.h"
+
+#include "base/sort.h"
+
+typedef struct {
+    uint64_t first, last;
+} Range;
+
+/* A node under construction for one key. */
+typedef struct {
+    Pruner *pruner;
+    const Space *space;
+    unsigned level, wanted;
+    size_t opened;
+} Painter;
+
+static bool is_ordering(Comparison comparison) {
+    return comparison >= COMPARE_LESS && comparison <= COMPARE_GREATER_EQUAL;
+}
+
+bool lookup_applies(const Pruner *pruner, const Expr *condition) {
+    bool compares = condition->kind == EXPR_COMPARE;
+    if ((!compares && condition->kind != EXPR_IN && condition->kind != EXPR_IS_NULL) ||
+        condition->args[0]->kind != EXPR_KEY)
+        return false;
+    if (compares && (condition->args[1]->kind != EXPR_CONSTANT ||
+                     condition->args[1]->constant.state != VALUE_KNOWN))
+        return false;
+    const Space *space = pruner->spaces[condition->args[0]->level];
+    return compares && is_ordering(condition->comparison) ? space->sorted : space_can_locate(space);
+}
+
+static void paint_to(Painter *painter, uint64_t last, unsigned outcome) {
+    diagram_add_run(&painter->pruner->diagram, painter->opened, last,
+                    verdict_of(outcome, painter->wanted));
+}
+
+static void paint_before(Painter *painter, uint64_t first, unsigned outcome) {
+    if (first)
+        paint_to(painter, first - 1, outcome);
+}
+
+/* Paints the values that are left, then the NULLs, then the ordinal for every other value. */
+static const Node *finish(Painter *painter, unsigned rest, unsigned null, unsigned other) {
+    const Space *space = painter->space;
+    Diagram *diagram = &painter->pruner->diagram;
+    if (!space->empty && space->nulls <= space->last)
+        paint_to(painter, space->last - space->nulls, rest);
+    if (space->nulls)
+        paint_to(painter, space->last, null);
+    if (is_open_key(painter->pruner, painter->level))
+        paint_to(painter, diagram->lasts[painter->level], other);
+    return diagram_close(diagram, painter->opened, painter->level);
+}
+
+static const Node *paint_ordering(Painter *painter, Comparison comparison, const Value *value) {
+    bool less = comparison == COMPARE_LESS || comparison == COMPARE_LESS_EQUAL;
+    bool equal_is_below = comparison == COMPARE_LESS_EQUAL || comparison == COMPARE_GREATER;
+    unsigned below = less ? MAY_BE_TRUE : MAY_BE_FALSE, above = less ? MAY_BE_FALSE : MAY_BE_TRUE;
+    uint64_t boundary;
+    if (!space_search(painter->space, value, equal_is_below, painter->pruner->room, &boundary))
+        return finish(painter, below, MAY_BE_NULL, MAY_BE_TRUE | MAY_BE_FALSE);
+    paint_before(painter, boundary, below);
+    return finish(painter, above, MAY_BE_NULL, MAY_BE_TRUE | MAY_BE_FALSE);
+}
+
+static const Node *paint_equality(Painter *painter, Comparison comparison, const Value *value) {
+    unsigned hit = comparison == COMPARE_EQUAL ? MAY_BE_TRUE : MAY_BE_FALSE;
+    unsigned miss = comparison == COMPARE_EQUAL ? MAY_BE_FALSE : MAY_BE_TRUE;
+    Range range;
+    if (space_locate(painter->space, value, painter->pruner->room, &range.first, &range.last)) {
+        paint_before(painter, range.first, miss);
+        paint_to(painter, range.last, hit);
+    }
+    return finish(painter, miss, comparison == COMPARE_DISTINCT ? MAY_BE_TRUE : MAY_BE_NULL, miss);
+}
+
+static int compare_ranges(const void *a, const void *b, void *unused) {
+    (void)unused;
+    uint64_t left = ((const Range *)a)->first, right = ((const Range *)b)->first;
+    return (left > right) - (left < right);
+}
+
+static const Node *paint_set(Painter *painter, const Expr *condition) {
+    Task *task = painter->pruner->diagram.task;
+    Range *ranges = NEW_ARRAY(task->arena, Range, condition->set.count);
+    size_t count = 0;
+    for (size_t i = 0; ranges && i < condition->set.count && task_continue(task, 1); i++)
+        count += space_locate(painter->space, &condition->set.values[i], painter->pruner->room,
+                              &ranges[count].first, &ranges[count].last);
+    if (!painter->space->sorted)
+        sort_items(ranges, count, sizeof *ranges, compare_ranges, NULL);
+    unsigned miss = condition->set.has_null ? MAY_BE_NULL : MAY_BE_FALSE;
+    for (size_t i = 0; i < count; i++) {
+        paint_before(painter, ranges[i].first, miss);
+        paint_to(painter, ranges[i].last, MAY_BE_TRUE);
+    }
+    return finish(painter, miss, MAY_BE_NULL, miss);
+}
+
+const Node *lookup(Pruner *pruner, const Expr *condition, unsigned wanted) {
+    unsigned level = condition->args[0]->level;
+    Painter painter = {pruner, pruner->spaces[level], level, wanted,
+                       diagram_open(&pruner->diagram)};
+    if (condition->kind == EXPR_IS_NULL)
+        return finish(&painter, MAY_BE_FALSE, MAY_BE_TRUE, MAY_BE_FALSE);
+    if (condition->kind == EXPR_IN)
+        return paint_set(&painter, condition);
+    const Value *value = &condition->args[1]->constant;
+    return is_ordering(condition->comparison)
+               ? paint_ordering(&painter, condition->comparison, value)
+               : paint_equality(&painter, condition->comparison, value);
+}

@@ -1,0 +1,204 @@
+/* Takes the logic of a condition apart, down to the atoms that lookup.c and solve.c answer.
+ *
+ * No diagram is ever negated. NOT changes the outcome that is asked for instead, so an
+ * approximation only ever meets AND and OR, which cannot turn a superset into a subset. */
+#include "planner/prune.h"
+
+#include "base/sort.h"
+#include "planner/failure.h"
+#include "planner/lookup.h"
+#include "planner/solve.h"
+
+enum {
+    SIMPLE_DEPTH = 4,       /* how deep an operand is searched for atoms that need solving */
+    NARROWING_OPERANDS = 8, /* how many costly operands each narrow the next one's work */
+    SPARE_STEPS = 4096      /* lets the diagram combine cheap conditions under any budget */
+};
+
+static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, const Node *care);
+
+static unsigned swap_truth(unsigned outcomes) {
+    return (outcomes & MAY_BE_NULL) | (outcomes & MAY_BE_TRUE ? MAY_BE_FALSE : 0) |
+           (outcomes & MAY_BE_FALSE ? MAY_BE_TRUE : 0);
+}
+
+static bool is_simple(const Pruner *pruner, const Expr *expr, unsigned depth) {
+    if (expr->kind != EXPR_AND && expr->kind != EXPR_OR && expr->kind != EXPR_NOT)
+        return !expr->keys || expr->kind == EXPR_UNKNOWN || lookup_applies(pruner, expr);
+    for (size_t i = 0; i < expr->count; i++)
+        if (!depth || !is_simple(pruner, expr->args[i], depth - 1))
+            return false;
+    return true;
+}
+
+static Wide tuple_count(const Pruner *pruner, uint64_t keys) {
+    Wide count = 1;
+    for (; keys; keys &= keys - 1)
+        count = count_product(count, (Wide)pruner->diagram.lasts[first_level(keys)] + 1);
+    return count;
+}
+
+static int compare_cost(const void *a, const void *b, void *pruner) {
+    const Expr *left = *(const Expr *const *)a, *right = *(const Expr *const *)b;
+    Wide difference = tuple_count(pruner, left->keys) - tuple_count(pruner, right->keys);
+    return difference ? (difference > 0 ? 1 : -1)
+                      : (left->span.offset > right->span.offset) -
+                            (left->span.offset < right->span.offset);
+}
+
+/* Combines the simple operands first. The costly ones follow from the cheapest up, and each is
+ * solved only where those before it have left the outcome open. */
+static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation, unsigned wanted,
+                           const Node *care) {
+    Diagram *diagram = &pruner->diagram;
+    const Node **nodes = NEW_ARRAY(diagram->task->arena, const Node *, expr->count);
+    LIST(const Expr *) costly = {0};
+    size_t count = 0;
+    for (size_t i = 0; nodes && i < expr->count; i++)
+        if (is_simple(pruner, expr->args[i], SIMPLE_DEPTH))
+            nodes[count++] = build(pruner, expr->args[i], wanted, care);
+        else
+            (void)PUSH(diagram->task->arena, costly, expr->args[i]);
+    const Node *result = diagram_fold(diagram, operation, nodes, count);
+    sort_items(costly.items, costly.count, sizeof *costly.items, compare_cost, pruner);
+    for (size_t i = 0; i < costly.count; i += count) {
+        care = diagram_apply(diagram, operation == MEET ? MEET : UNLESS, care, result);
+        count = i < NARROWING_OPERANDS ? 1 : costly.count - i;
+        for (size_t j = 0; j < count; j++)
+            nodes[j] = build(pruner, costly.items[i + j], wanted, care);
+        result = diagram_apply(diagram, operation, result,
+                               diagram_fold(diagram, operation, nodes, count));
+    }
+    return result;
+}
+
+/* Under FALSE < NULL < TRUE, AND is the least of its operands and OR the greatest. So "at least
+ * NULL" or "TRUE" holds of an AND when it holds of all operands, and of an OR when it holds of any;
+ * and the other way round for "at most". Exactly NULL is both at least and at most NULL. */
+static const Node *build_junction(Pruner *pruner, const Expr *expr, unsigned wanted,
+                                  const Node *care) {
+    bool exactly_null = wanted == MAY_BE_NULL;
+    if (exactly_null || wanted == (MAY_BE_TRUE | MAY_BE_FALSE)) {
+        const Node *upper = build(pruner, expr, (wanted & MAY_BE_NULL) | MAY_BE_TRUE, care);
+        const Node *lower = build(pruner, expr, (wanted & MAY_BE_NULL) | MAY_BE_FALSE, care);
+        return diagram_apply(&pruner->diagram, exactly_null ? MEET : JOIN, upper, lower);
+    }
+    bool at_least = wanted & MAY_BE_TRUE;
+    return combine(pruner, expr, at_least == (expr->kind == EXPR_AND) ? MEET : JOIN, wanted, care);
+}
+
+/* A CASE or COALESCE has the outcome of the first branch that is taken. */
+static const Node *build_choice(Pruner *pruner, const Expr *expr, unsigned wanted,
+                                const Node *care) {
+    Diagram *diagram = &pruner->diagram;
+    bool is_case = expr->kind == EXPR_CASE;
+    unsigned taking = is_case ? MAY_BE_TRUE : MAY_BE_TRUE | MAY_BE_FALSE;
+    const Node *reached = TERMINAL(YES), *result = TERMINAL(NO);
+    for (size_t i = 0; i < expr->count; i += is_case ? 2 : 1) {
+        bool is_last = i + 1 == expr->count;
+        const Node *taken = reached;
+        if (!is_last) {
+            const Expr *test = expr->args[i];
+            care = diagram_apply(diagram, MEET, care, reached);
+            taken = diagram_apply(diagram, MEET, reached, build(pruner, test, taking, care));
+            reached = diagram_apply(diagram, MEET, reached,
+                                    build(pruner, test, MAY_BE_ANY & ~taking, care));
+        }
+        const Node *branch = build(pruner, expr->args[i + (is_case && !is_last)], wanted,
+                                   diagram_apply(diagram, MEET, care, taken));
+        result = diagram_apply(diagram, JOIN, result, diagram_apply(diagram, MEET, taken, branch));
+    }
+    return result;
+}
+
+static const Node *build_null_test(Pruner *pruner, const Expr *operand, unsigned wanted,
+                                   const Node *care) {
+    return build(pruner, operand,
+                 (wanted & MAY_BE_TRUE ? MAY_BE_NULL : 0) |
+                     (wanted & MAY_BE_FALSE ? MAY_BE_TRUE | MAY_BE_FALSE : 0),
+                 care);
+}
+
+/* Operands can be shared, so even this walk is paid for. */
+static bool may_walk(Pruner *pruner) {
+    Diagram *diagram = &pruner->diagram;
+    diagram->steps_left -= diagram->steps_left > 0;
+    diagram->approximate |= !diagram->steps_left;
+    return diagram->steps_left && task_continue(diagram->task, 1);
+}
+
+/* Where the outcome is one of `wanted`. Where `care` is NO, the result is arbitrary. */
+static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, const Node *care) {
+    if (care == TERMINAL(NO) || !wanted)
+        return TERMINAL(NO);
+    if (wanted == MAY_BE_ANY)
+        return TERMINAL(YES);
+    if (!may_walk(pruner) || expr->kind == EXPR_UNKNOWN)
+        return TERMINAL(MAYBE);
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+        return verdict_of(outcomes_of(expr->constant), wanted);
+    case EXPR_NOT:
+        return build(pruner, expr->args[0], swap_truth(wanted), care);
+    case EXPR_AND:
+    case EXPR_OR:
+        return build_junction(pruner, expr, wanted, care);
+    case EXPR_CASE:
+    case EXPR_COALESCE:
+        return build_choice(pruner, expr, wanted, care);
+    default:
+        if (lookup_applies(pruner, expr))
+            return lookup(pruner, expr, wanted);
+        if (expr->kind == EXPR_IS_NULL && expr->args[0]->type.kind == TYPE_BOOLEAN)
+            return build_null_test(pruner, expr->args[0], wanted, care);
+        return solve(pruner, expr, wanted, care);
+    }
+}
+
+bool pruner_start(Pruner *pruner, Task *task, const pfx_table *table, const Space *const *spaces,
+                  uint64_t open_keys) {
+    uint64_t *lasts = NEW_ARRAY(task->arena, uint64_t, table->key_count);
+    size_t longest = 0;
+    for (unsigned level = 0; lasts && level < table->key_count; level++) {
+        lasts[level] = spaces[level]->last + (open_keys >> level & !spaces[level]->empty);
+        longest = MAX(longest, spaces[level]->longest);
+    }
+    uint64_t steps = task->budget ? MAX(task->budget, task->budget + SPARE_STEPS) : UINT64_MAX;
+    *pruner = (Pruner){.diagram = {.task = task, .lasts = lasts, .steps_left = steps},
+                       .table = table,
+                       .spaces = spaces,
+                       .open_keys = open_keys,
+                       .scratch = arena_start(task->arena->allocator, NULL, 0),
+                       .room = arena_alloc(task->arena, longest)};
+    return task_ok(task);
+}
+
+const Node *prune(Pruner *pruner, const Expr *condition) {
+    Diagram *diagram = &pruner->diagram;
+    const Node *node = build(pruner, condition, MAY_BE_TRUE, TERMINAL(YES));
+    if (!diagram->approximate)
+        return node;
+    /* An approximate YES is only a MAYBE. Lowering it takes one pass, which must not be cut short.
+     */
+    pruner->exhausted = true;
+    uint64_t steps_left = diagram->steps_left;
+    diagram->steps_left = UINT64_MAX;
+    node = diagram_apply(diagram, MEET, TERMINAL(MAYBE), node);
+    diagram->steps_left = steps_left;
+    return node;
+}
+
+bool pruner_finish(Pruner *pruner) {
+    Task *task = pruner->diagram.task;
+    failure_check_ranges(pruner);
+    if (pruner->scratch.failed)
+        task_out_of_memory(task);
+    arena_free(&pruner->scratch);
+    if (pruner->exhausted)
+        task_suggest(task,
+                     task_report(task, PFX_WARNING, "budget-spent", NOWHERE,
+                                 "the work budget is spent, so the plan is a superset: it may keep "
+                                 "partitions that the filter rules out"),
+                     "add a plain condition on the keys, or raise the budget");
+    return task_ok(task);
+}

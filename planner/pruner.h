@@ -1,0 +1,43 @@
+/* What the parts of pruning share. prune.h is the way in. */
+#pragma once
+
+#include "catalog/table.h"
+#include "planner/diagram.h"
+#include "planner/eval.h"
+
+typedef struct {
+    Diagram diagram;
+    const pfx_table *table;
+    const Space *const *spaces; /* by level */
+    /* These keys have one more ordinal after their space's, which stands for every other value. */
+    uint64_t open_keys;
+    /* If not 0: the steps that a condition on several keys may take before the rest of it is left
+     * MAYBE, for a caller that would rather evaluate the tuples that it has. */
+    uint64_t patience;
+    bool deferred;  /* patience ran out */
+    bool exhausted; /* the budget did */
+    bool undecided; /* a condition on keys alone could not be evaluated for some value */
+    LIST(const Expr *) failed_calls;
+    Arena scratch;
+    char *room; /* for any key's value */
+} Pruner;
+
+/* The verdict on "the outcome is one of `wanted`", given the outcomes that are possible. */
+static inline const Node *verdict_of(unsigned outcomes, unsigned wanted) {
+    return TERMINAL(!(outcomes & wanted) ? NO : outcomes & ~wanted ? MAYBE : YES);
+}
+
+static inline unsigned outcomes_of(Value condition) {
+    return condition.state == VALUE_KNOWN  ? (condition.integer ? MAY_BE_TRUE : MAY_BE_FALSE)
+           : condition.state == VALUE_NULL ? MAY_BE_NULL
+                                           : MAY_BE_ANY;
+}
+
+static inline bool is_open_key(const Pruner *pruner, unsigned level) {
+    return pruner->open_keys >> level & 1;
+}
+
+/* The lowest level in a set of keys, which must not be empty. */
+static inline unsigned first_level(uint64_t keys) {
+    return (unsigned)__builtin_ctzll(keys);
+}

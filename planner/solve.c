@@ -1,0 +1,231 @@
+#include "planner/solve.h"
+
+#include "planner/failure.h"
+
+/* Bounds cost several evaluations, so a few tuples are simply evaluated. That number grows while
+ * bounds keep failing to decide, as they always will for a regular expression. */
+enum { FEW_TUPLES = 4, MOST_MISSES = 2048, MISSES_PER_TUPLE = 16, BOUNDS_STEPS = 4 };
+
+/* One of the condition's keys. */
+typedef struct {
+    unsigned level;
+    Bounds whole;
+    Wide tuples_below;   /* of the keys that are split after it */
+    const Node *support; /* the ordinals that anyone cares for, once that was needed */
+    char *room;
+} Axis;
+
+typedef struct {
+    Pruner *pruner;
+    Diagram *diagram;
+    const Expr *condition;
+    unsigned wanted;
+    const Node *care;
+    Evaluator evaluator;
+    Axis *axes;
+    size_t axis_count;
+    Value *values; /* by level, as are the bounds */
+    Bounds *bounds;
+    uint64_t deadline; /* in steps spent */
+    unsigned misses;
+} Solver;
+
+/* Keys are split in the order in which the condition names them, not in the path's. Under
+ * concat(year, month, day) that is their order of significance, so bounds decide early. */
+static void list_axes(Solver *solver, const Expr *expr, uint64_t *seen) {
+    if (expr->kind == EXPR_KEY) {
+        *seen |= expr->keys;
+        solver->axes[solver->axis_count++] = (Axis){.level = expr->level};
+    }
+    for (size_t i = 0; i < expr->count; i++)
+        if (expr->args[i]->keys & ~*seen)
+            list_axes(solver, expr->args[i], seen);
+}
+
+static bool is_other(const Solver *solver, const Axis *axis, uint64_t ordinal) {
+    return is_open_key(solver->pruner, axis->level) &&
+           ordinal == solver->diagram->lasts[axis->level];
+}
+
+static Value value_at(const Solver *solver, const Axis *axis, uint64_t ordinal) {
+    const Space *space = solver->pruner->spaces[axis->level];
+    return is_other(solver, axis, ordinal) ? UNKNOWN_VALUE
+                                           : space->methods->value(space, ordinal, axis->room);
+}
+
+static Bounds bounds_between(const Solver *solver, const Axis *axis, uint64_t first,
+                             uint64_t last) {
+    const Space *space = solver->pruner->spaces[axis->level];
+    if (first == last)
+        return bounds_of_value(space->type, value_at(solver, axis, first));
+    return is_other(solver, axis, last)
+               ? NO_BOUNDS
+               : space->methods->bounds(space, first, last, &solver->pruner->scratch);
+}
+
+static bool prepare_axes(Solver *solver) {
+    Arena *scratch = &solver->pruner->scratch;
+    unsigned key_count = solver->pruner->table->key_count;
+    solver->axes = NEW_ARRAY(scratch, Axis, key_count);
+    solver->values = NEW_ARRAY(scratch, Value, key_count);
+    solver->bounds = NEW_ARRAY(scratch, Bounds, key_count);
+    if (scratch->failed)
+        return false;
+    uint64_t seen = 0;
+    list_axes(solver, solver->condition, &seen);
+    Wide tuples = 1;
+    for (size_t i = solver->axis_count; i-- > 0;) {
+        Axis *axis = &solver->axes[i];
+        uint64_t last = solver->diagram->lasts[axis->level];
+        axis->room = arena_alloc(scratch, solver->pruner->spaces[axis->level]->longest);
+        if (!axis->room)
+            return false;
+        axis->tuples_below = tuples;
+        tuples = count_product(tuples, (Wide)last + 1);
+        if (i > 0)
+            solver->bounds[axis->level] = axis->whole = bounds_between(solver, axis, 0, last);
+    }
+    return true;
+}
+
+static bool may_go_on(Solver *solver) {
+    Pruner *pruner = solver->pruner;
+    Task *task = solver->diagram->task;
+    if (!task_spend(task, 1) || pruner->scratch.failed) {
+        pruner->exhausted = true;
+        return false;
+    }
+    pruner->deferred |= task->spent >= solver->deadline;
+    return task->spent < solver->deadline;
+}
+
+static bool touches_other_value(const Solver *solver) {
+    for (size_t i = 0; i < solver->axis_count; i++)
+        if (solver->values[solver->axes[i].level].state == VALUE_UNKNOWN)
+            return true;
+    return false;
+}
+
+static const Node *evaluate(Solver *solver) {
+    Pruner *pruner = solver->pruner;
+    Value value = expr_value(&solver->evaluator, solver->condition, solver->values);
+    if (solver->evaluator.failed_call)
+        failure_note(pruner, solver->evaluator.failed_call, solver->values);
+    solver->evaluator.failed_call = NULL;
+    if (value.state == VALUE_UNKNOWN && task_exhausted(solver->diagram->task))
+        pruner->exhausted = true;
+    else if (value.state == VALUE_UNKNOWN && !solver->condition->opaque &&
+             !touches_other_value(solver))
+        failure_note_undecided(pruner, solver->condition, solver->values);
+    return verdict_of(outcomes_of(value), solver->wanted);
+}
+
+/* The verdict on a whole range of one key, with the later keys free; NULL if bounds give none. */
+static const Node *decide(Solver *solver, const Axis *axis, uint64_t first, uint64_t last) {
+    solver->bounds[axis->level] = bounds_between(solver, axis, first, last);
+    task_spend(solver->diagram->task, BOUNDS_STEPS);
+    const Node *verdict = verdict_of(
+        expr_outcomes(&solver->evaluator, solver->condition, solver->bounds), solver->wanted);
+    solver->evaluator.may_fail |= solver->evaluator.failed_call != NULL;
+    solver->evaluator.failed_call = NULL;
+    bool decided = verdict != TERMINAL(MAYBE);
+    solver->misses = decided ? 0 : MIN(solver->misses + 1, MOST_MISSES);
+    return decided ? verdict : NULL;
+}
+
+static const Node *solve_axis(Solver *solver, Axis *axis, const Node *care);
+
+static const Node *solve_ordinal(Solver *solver, Axis *axis, uint64_t ordinal, const Node *care) {
+    Value value = solver->values[axis->level] = value_at(solver, axis, ordinal);
+    if (axis + 1 == solver->axes + solver->axis_count)
+        return evaluate(solver);
+    solver->bounds[axis->level] = bounds_of_value(solver->pruner->spaces[axis->level]->type, value);
+    return solve_axis(solver, axis + 1, care);
+}
+
+/* The verdict on a range, or NULL if it must be split. */
+static const Node *solve_range(Solver *solver, Axis *axis, uint64_t first, uint64_t last,
+                               const Node *care) {
+    Arena *scratch = &solver->pruner->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    const Node *node = NULL;
+    if (first == last)
+        node = solve_ordinal(solver, axis, first, care);
+    else if (count_product((Wide)last - first + 1, axis->tuples_below) >
+             FEW_TUPLES + solver->misses / MISSES_PER_TUPLE)
+        node = decide(solver, axis, first, last);
+    arena_release(scratch, mark);
+    return node;
+}
+
+static void add_runs(Solver *solver, Axis *axis, size_t opened, uint64_t first, uint64_t last,
+                     const Node *care) {
+    uint64_t ends[65] = {last}; /* of the halves that wait, the nearest last */
+    for (size_t waiting = 1; waiting;) {
+        uint64_t end = ends[waiting - 1];
+        const Node *node =
+            may_go_on(solver) ? solve_range(solver, axis, first, end, care) : TERMINAL(MAYBE);
+        if (node) {
+            diagram_add_run(solver->diagram, opened, end, node);
+            first = end + 1;
+            waiting--;
+        } else {
+            ends[waiting++] = first + (end - first) / 2;
+        }
+    }
+}
+
+/* `care` is followed while its keys come in the order of the axes. Past that point it stays as it
+ * is, and each key keeps to the ordinals that matter anywhere. */
+static const Node *solve_axis(Solver *solver, Axis *axis, const Node *care) {
+    Diagram *diagram = solver->diagram;
+    if (care->level < axis->level && !axis->support)
+        axis->support = diagram_project(diagram, solver->care, UINT64_C(1) << axis->level);
+    const Node *guide = care->level < axis->level ? axis->support : care;
+    const Run everything = {diagram->lasts[axis->level], guide};
+    const Run *run = guide->level == axis->level ? guide->runs : &everything;
+    size_t opened = diagram_open(diagram);
+    for (uint64_t first = 0;; first = run++->last + 1) {
+        if (run->child == TERMINAL(NO))
+            diagram_add_run(diagram, opened, run->last, TERMINAL(NO));
+        else
+            add_runs(solver, axis, opened, first, run->last, guide == care ? run->child : care);
+        if (run->last == everything.last)
+            break;
+    }
+    solver->bounds[axis->level] = axis->whole;
+    return diagram_close(diagram, opened, axis->level);
+}
+
+/* Bounds can decide a condition without ever meeting its call's failure. One tuple shows whether
+ * that call may be failing everywhere. */
+static void probe_for_failure(Solver *solver) {
+    for (size_t i = 0; i < solver->axis_count; i++)
+        solver->values[solver->axes[i].level] = value_at(solver, &solver->axes[i], 0);
+    expr_value(&solver->evaluator, solver->condition, solver->values);
+    if (solver->evaluator.failed_call)
+        failure_note(solver->pruner, solver->evaluator.failed_call, solver->values);
+}
+
+const Node *solve(Pruner *pruner, const Expr *condition, unsigned wanted, const Node *care) {
+    Task *task = pruner->diagram.task;
+    bool several_keys = condition->keys & (condition->keys - 1);
+    Solver solver = {.pruner = pruner,
+                     .diagram = &pruner->diagram,
+                     .condition = condition,
+                     .wanted = wanted,
+                     .care = diagram_project(&pruner->diagram, care, condition->keys),
+                     .evaluator = {.task = task, .scratch = &pruner->scratch},
+                     .deadline = pruner->patience && several_keys ? task->spent + pruner->patience
+                                                                  : UINT64_MAX};
+    ArenaMark mark = arena_mark(&pruner->scratch);
+    const Node *node = TERMINAL(MAYBE);
+    if (may_go_on(&solver) && prepare_axes(&solver)) {
+        node =
+            solver.axis_count ? solve_axis(&solver, solver.axes, solver.care) : evaluate(&solver);
+        if (solver.evaluator.may_fail)
+            probe_for_failure(&solver);
+    }
+    arena_release(&pruner->scratch, mark);
+    return node;
+}

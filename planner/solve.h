@@ -1,0 +1,8 @@
+/* Any other condition: its keys' ranges are halved until their bounds decide it, and single tuples
+ * are evaluated where they never do. */
+#pragma once
+
+#include "planner/pruner.h"
+
+/* Where the condition's outcome is one of `wanted`. Where `care` is NO, the result is arbitrary. */
+const Node *solve(Pruner *pruner, const Expr *condition, unsigned wanted, const Node *care);
