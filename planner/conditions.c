@@ -1,0 +1,125 @@
+#include "planner/conditions.h"
+
+#include "planner/pushdown.h"
+
+enum { SEARCH_STEPS = 10000 };
+
+static bool add_condition(Binder *binder, pfx_plan *plan, const Syntax *syntax, size_t scan) {
+    if (syntax->kind == SYNTAX_TRUE)
+        return true;
+    Condition condition = {{.text = "", .scan = scan}, bind_condition(binder, syntax)};
+    if (syntax->span.offset < plan->source.length) {
+        Text text = {plan->source.data + syntax->span.offset, syntax->span.length};
+        condition.shown.text = text_copy(&plan->arena, text).data;
+        condition.shown.offset = syntax->span.offset;
+        condition.shown.length = syntax->span.length;
+    } else {
+        condition.shown.node = syntax;
+    }
+    return condition.expr && PUSH(&plan->arena, plan->conditions, condition);
+}
+
+static bool add_conjuncts(Binder *binder, pfx_plan *plan, const Syntax *syntax) {
+    if (syntax->kind != SYNTAX_AND)
+        return add_condition(binder, plan, syntax, 0);
+    for (size_t i = 0; i < syntax->count; i++) {
+        /* A built filter can share nodes, and so hold more conditions than any text could. */
+        if (plan->conditions.count > PFX_MAX_TEXT / 8)
+            return task_fail(binder->task, PFX_LIMIT, NOWHERE,
+                             "the filter has more conditions than the limit of %d",
+                             PFX_MAX_TEXT / 8);
+        if (!add_conjuncts(binder, plan, syntax->args[i]))
+            return false;
+    }
+    return true;
+}
+
+static Expr *create_junction(Arena *arena, ExprKind kind, size_t capacity) {
+    Expr *junction = NEW_ARRAY(arena, Expr, 1);
+    const Expr **args = NEW_ARRAY(arena, const Expr *, capacity);
+    if (!junction || !args)
+        return NULL;
+    *junction =
+        (Expr){.kind = kind, .args = args, .type = TYPE(TYPE_BOOLEAN), .span = NOWHERE, .size = 1};
+    return junction;
+}
+
+static void add_operand(Expr *junction, const Expr *operand) {
+    junction->args[junction->count++] = operand;
+    junction->keys |= operand->keys;
+    junction->opaque |= operand->opaque;
+    junction->size += MIN(operand->size, UINT32_MAX - junction->size);
+}
+
+/* The AND of the plan's conditions from `first` on. */
+static const Expr *conjunction(pfx_plan *plan, size_t first) {
+    Expr *all = create_junction(&plan->arena, EXPR_AND, plan->conditions.count - first);
+    for (size_t i = first; all && i < plan->conditions.count; i++)
+        add_operand(all, plan->conditions.items[i].expr);
+    return all;
+}
+
+static const Expr *bind_scans(Binder *binder, pfx_plan *plan, const Syntax *statement) {
+    Scans scans = {0};
+    if (!pushdown_statement(binder, statement, &scans))
+        return NULL;
+    Expr *any = create_junction(&plan->arena, EXPR_OR, scans.count);
+    for (size_t scan = 0; any && scan < scans.count; scan++) {
+        size_t first = plan->conditions.count;
+        for (size_t i = 0; i < scans.items[scan].conditions.count; i++)
+            if (!add_condition(binder, plan, scans.items[scan].conditions.items[i], scan))
+                return NULL;
+        const Expr *all = conjunction(plan, first);
+        if (!all)
+            return NULL;
+        add_operand(any, all);
+    }
+    return any;
+}
+
+bool conditions_bind(Binder *binder, pfx_plan *plan, const Syntax *root) {
+    plan->is_statement = root && root->kind == SYNTAX_STATEMENT;
+    if (plan->is_statement)
+        plan->filter = bind_scans(binder, plan, root);
+    else if (!root || add_conjuncts(binder, plan, root))
+        plan->filter = conjunction(plan, 0);
+    return plan->filter && task_ok(binder->task);
+}
+
+/* An unknown that is not simply a data column, or NULL. */
+static const Expr *find_unevaluated(const Expr *expr, unsigned *steps_left) {
+    if (expr->kind == EXPR_UNKNOWN)
+        return expr->unknown.kind == UNKNOWN_DATA_COLUMN ? NULL : expr;
+    const Expr *found = NULL;
+    for (size_t i = 0; !found && i < expr->count && *steps_left; i++)
+        if (expr->args[i]->opaque && --*steps_left)
+            found = find_unevaluated(expr->args[i], steps_left);
+    return found;
+}
+
+/* A statement's joins and subqueries are expected to stay with the engine, and a built filter's
+ * unknown nodes are the caller's own. */
+static void warn_unevaluated(Task *task, const pfx_plan *plan, const Expr *unknown) {
+    bool is_function = unknown->unknown.kind == UNKNOWN_FUNCTION;
+    if (is_function || (!plan->is_statement && plan->source.length))
+        task_report(
+            task, PFX_WARNING, "not-evaluated", unknown->span,
+            "%s%.*s is not evaluated, so the plan keeps every partition that it could match",
+            is_function ? "this use of " : "", SHOW(unknown->unknown.name));
+}
+
+void conditions_mark_residual(Task *task, pfx_plan *plan) {
+    /* Each scan of a statement reads all that any of them selects. */
+    bool several_scans = plan->is_statement && plan->filter->count > 1;
+    plan->info.exact &= !several_scans;
+    unsigned steps_left = SEARCH_STEPS;
+    for (size_t i = 0; !plan->info.exact && i < plan->conditions.count; i++) {
+        Condition *condition = &plan->conditions.items[i];
+        condition->shown.residual = condition->expr->opaque || !plan->keys_exact || several_scans;
+        const Expr *unknown = steps_left ? find_unevaluated(condition->expr, &steps_left) : NULL;
+        if (unknown) {
+            warn_unevaluated(task, plan, unknown);
+            steps_left -= MIN(steps_left, SEARCH_STEPS / 20);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* A filter's syntax as a plan's conditions: the operands of its outermost AND, each bound. */
+#pragma once
+
+#include "planner/bind.h"
+#include "planner/plan.h"
+
+/* Sets the plan's `conditions` and `filter`. */
+bool conditions_bind(Binder *binder, pfx_plan *plan, const Syntax *root);
+
+/* Marks the conditions that the engine must still apply, and warns of those that could have pruned
+ * but are not evaluated. The plan's selection must be made. */
+void conditions_mark_residual(Task *task, pfx_plan *plan);

@@ -1,0 +1,258 @@
+/* The minimal prefix list: a depth-first walk of the trie of locations that stops at the first
+ * place where nothing beneath is rejected. The prefix is then all that the locations beneath have
+ * in common, taken back to the last place where it may be cut. */
+#include "base/sort.h"
+#include "planner/plan.h"
+#include "planner/strand.h"
+
+enum { CURSOR_ROOM = 1024 };
+
+/* A place where the trie branches. Its strands are sorted by their next byte. */
+typedef struct {
+    Bundle bundle;
+    size_t next;    /* the first strand that has not been walked */
+    size_t depth;   /* the path's length there */
+    ArenaMark mark; /* of the scratch arena once the branch was made */
+} Branch;
+
+typedef struct {
+    pfx_cursor base;
+    Walker walker;
+    Arena scratch;
+    pfx_cut cut;
+    LIST(Branch) branches;
+    Buffer target; /* prefixes whose objects all sort before this are passed over */
+    Wide weight;   /* of the prefix at hand */
+} Cover;
+
+static bool may_cut(const Cover *cover, size_t length) {
+    Text path = {cover->walker.path.data, length};
+    if (cover->cut == PFX_CUT_FOLDER)
+        return path.data[length - 1] == '/';
+    size_t start = length - 1;
+    while (start && length - start < 4 && is_continuation(path.data[start]))
+        start--;
+    return text_valid_length(text_from(path, start)) == length - start;
+}
+
+static void trim_path(Cover *cover) {
+    Buffer *path = &cover->walker.path;
+    while (path->length && !may_cut(cover, path->length))
+        path->length--;
+}
+
+static unsigned contents_of(const Strand *strands, size_t count) {
+    unsigned contents = 0;
+    for (size_t i = 0; i < count; i++)
+        contents |= strands[i].contents;
+    return contents;
+}
+
+/* The length of the shortest prefix past `spoiled` bytes that some strand's floor allows, or 0. */
+static size_t widest_prefix(const Cover *cover, const Bundle *bundle, size_t spoiled) {
+    size_t length = SIZE_MAX;
+    for (size_t i = 0; i < bundle->strands.count; i++)
+        length = MIN(length, bundle->strands.items[i].floor);
+    for (length = MAX(length, spoiled + 1); length <= cover->walker.path.length; length++)
+        if (may_cut(cover, length))
+            return length;
+    return 0;
+}
+
+/* Floors can differ beneath one prefix: an injected 'a' may merge at a/, but 'a/b' only at a/b/.
+ * The strands that may merge become one that spells their prefix, and the walk goes on with all. */
+static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
+    Walker *walker = &cover->walker;
+    Bundle merging = {.weight = 1};
+    size_t kept = 0, depth = walker->path.length;
+    for (size_t i = 0; i < bundle->strands.count; i++)
+        if (bundle->strands.items[i].floor > widest)
+            bundle->strands.items[kept++] = bundle->strands.items[i];
+        else if (!PUSH(&cover->scratch, merging.strands, bundle->strands.items[i]))
+            return task_out_of_memory(walker->task);
+    if (!bundle_advance(walker, &merging))
+        return false;
+    trim_path(cover);
+    size_t length = walker->path.length;
+    if (length <= depth)
+        return true;
+    Text rest = text_copy(&cover->scratch, (Text){walker->path.data + depth, length - depth});
+    bundle->strands.items[kept] = strand_of_text(rest, length, HAS_SELECTED);
+    bundle->strands.items[kept].is_merged = true;
+    bundle->strands.count = kept + 1;
+    walker->path.length = depth;
+    return rest.data ? false : task_out_of_memory(walker->task);
+}
+
+/* Whether the bundle, in which nothing is rejected, is covered by one prefix, left in the path. */
+static bool merge(Cover *cover, Bundle *bundle, size_t spoiled) {
+    for (size_t widest; (widest = widest_prefix(cover, bundle, spoiled));) {
+        bool all = true;
+        for (size_t i = 0; i < bundle->strands.count; i++)
+            all &= bundle->strands.items[i].floor <= widest;
+        if (all)
+            trim_path(cover);
+        if (all || merge_some(cover, bundle, widest))
+            return true;
+        if (!task_ok(cover->walker.task))
+            break;
+    }
+    return false;
+}
+
+/* Whether a selected location ends here. Whatever lies beneath it is then left out. */
+static bool ends_here(Cover *cover, const Bundle *bundle) {
+    bool ends = false, is_partition = false, goes_on = false;
+    for (size_t i = 0; i < bundle->strands.count; i++) {
+        const Strand *strand = &bundle->strands.items[i];
+        bool selected_end = !strand->pending.length && strand->contents & HAS_SELECTED;
+        ends |= selected_end;
+        is_partition |= selected_end && !strand->is_merged;
+        goes_on |= strand->pending.length > 0;
+    }
+    if (is_partition && goes_on)
+        task_report(cover->walker.task, PFX_WARNING, "nested-partitions", NOWHERE,
+                    "other partitions lie inside %.*s, so its prefix lists their objects too",
+                    SHOW(buffer_text(&cover->walker.path)));
+    return ends;
+}
+
+static int next_byte(const Strand *strand) {
+    return strand->pending.length ? (unsigned char)strand->pending.data[0] : -1;
+}
+
+static int compare_strands(const void *a, const void *b, void *unused) {
+    (void)unused;
+    return next_byte(a) - next_byte(b);
+}
+
+static void push_branch(Cover *cover, Bundle bundle) {
+    Strand *strands = bundle.strands.items;
+    for (size_t i = 1; i < bundle.strands.count; i++)
+        if (next_byte(&strands[i - 1]) > next_byte(&strands[i])) {
+            sort_items(strands, bundle.strands.count, sizeof *strands, compare_strands, NULL);
+            break;
+        }
+    (void)PUSH(&cover->base.arena, cover->branches,
+               (Branch){bundle, 0, cover->walker.path.length, arena_mark(&cover->scratch)});
+}
+
+/* Whether everything that starts with the text sorts before the target. */
+static bool is_passed(const Cover *cover, Text text) {
+    Text target = {cover->target.data, cover->target.length};
+    return text_compare(text, text_head(target, text.length)) < 0;
+}
+
+/* Walks a bundle to where it branches. True if that gives a prefix, which is left in the path. */
+static bool visit(Cover *cover, Bundle bundle) {
+    Walker *walker = &cover->walker;
+    size_t spoiled = walker->path.length;
+    unsigned contents = contents_of(bundle.strands.items, bundle.strands.count);
+    if (!(contents & HAS_SELECTED) || next_byte(bundle.strands.items) < 0)
+        return false;
+    buffer_put_char(&walker->path, bundle.strands.items->pending.data[0]);
+    bool passed = is_passed(cover, buffer_text(&walker->path));
+    walker->path.length = spoiled;
+    if (passed || !bundle_advance(walker, &bundle))
+        return false;
+    cover->weight = bundle.weight;
+    if ((contents == HAS_SELECTED && merge(cover, &bundle, spoiled)) || ends_here(cover, &bundle))
+        return !is_passed(cover, (Text){walker->path.data, walker->path.length});
+    push_branch(cover, bundle);
+    return false;
+}
+
+/* Takes the strands that share the branch's next byte. */
+static Bundle take_twig(Branch *branch) {
+    Strand *first = &branch->bundle.strands.items[branch->next];
+    size_t count = 0;
+    for (; branch->next < branch->bundle.strands.count &&
+           next_byte(first + count) == next_byte(first);
+         branch->next++)
+        count++;
+    return (Bundle){{first, count, count}, branch->bundle.weight};
+}
+
+static pfx_status next_prefix(pfx_cursor *cursor, const char **text, size_t *length) {
+    Cover *cover = (Cover *)cursor;
+    const Selection *selection = cover->walker.selection;
+    while (cover->branches.count && task_spend(&cursor->task, 1)) {
+        Branch *branch = &cover->branches.items[cover->branches.count - 1];
+        if (branch->next == branch->bundle.strands.count) {
+            cover->branches.count--;
+            continue;
+        }
+        arena_release(&cover->scratch, branch->mark);
+        cover->walker.path.length = branch->depth;
+        if (visit(cover, take_twig(branch)) && selection_is_sound(selection, &cursor->task)) {
+            Text prefix = buffer_text(&cover->walker.path);
+            *text = prefix.data;
+            *length = prefix.length;
+            return PFX_OK;
+        }
+    }
+    selection_is_sound(selection, &cursor->task);
+    return cursor_end(cursor);
+}
+
+static void seek(pfx_cursor *cursor, Text path) {
+    Cover *cover = (Cover *)cursor;
+    cover->target.length = 0;
+    buffer_put(&cover->target, path);
+}
+
+static void free_scratch(pfx_cursor *cursor) {
+    arena_free(&((Cover *)cursor)->scratch);
+}
+
+static pfx_status open_cover(pfx_cursor **out, const pfx_plan *plan,
+                             const pfx_cursor_options *given, bool counting, pfx_error *error) {
+    pfx_cursor_options options;
+    *out = NULL;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    if (options.cut != PFX_CUT_FOLDER && options.cut != PFX_CUT_CHAR)
+        return error_set(error, PFX_MISUSE, "%d is not a pfx_cut", options.cut);
+    Cover *cover = cursor_create(plan->arena.allocator, options.cancel, sizeof *cover, CURSOR_ROOM);
+    if (!cover)
+        return error_out_of_memory(error);
+    pfx_cursor *cursor = &cover->base;
+    cursor->next = next_prefix;
+    cursor->seek = seek;
+    cursor->destroy = free_scratch;
+    cursor->task.budget = counting ? plan->budget : 0;
+    cover->scratch = arena_start(plan->arena.allocator, NULL, 0);
+    cover->cut = options.cut;
+    cover->target.arena = &cursor->arena;
+    cover->walker = (Walker){
+        &cursor->task, &cover->scratch, plan->selection, {.arena = &cursor->arena}, counting};
+    Bundle table;
+    if (bundle_of_table(&cover->walker, &table))
+        push_branch(cover, table);
+    return cursor_deliver(out, cursor, error);
+}
+
+pfx_status pfx_plan_prefixes(pfx_cursor **cursor, const pfx_plan *plan,
+                             const pfx_cursor_options *options, pfx_error *error) {
+    return open_cover(cursor, plan, options, false, error);
+}
+
+pfx_status pfx_plan_count_prefixes(pfx_count *count, const pfx_plan *plan,
+                                   const pfx_cursor_options *options, pfx_error *error) {
+    pfx_cursor *cursor;
+    pfx_status status = open_cover(&cursor, plan, options, true, error);
+    if (!cursor)
+        return status;
+    const Cover *cover = (const Cover *)cursor;
+    const char *text;
+    size_t length;
+    Wide sum = 0;
+    while ((status = next_prefix(cursor, &text, &length)) == PFX_OK)
+        sum = MIN(sum + cover->weight, COUNT_LIMIT);
+    *count = count_public(sum);
+    count->saturated |= cover->branches.count > 0;
+    if (status != PFX_DONE)
+        pfx_cursor_error(cursor, error);
+    cursor_free(cursor);
+    return status == PFX_DONE ? PFX_OK : status;
+}

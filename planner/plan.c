@@ -1,0 +1,139 @@
+/* The public calls that make and describe a plan. */
+#include "planner/plan.h"
+
+#include "base/calendar.h"
+#include "planner/conditions.h"
+#include "planner/empty.h"
+#include "planner/filter.h"
+#include "planner/select.h"
+
+#include <inttypes.h>
+
+/* Enough for a usual filter, so that its plan is one allocation. */
+enum { PLAN_ROOM = 8000 };
+
+static void check_guards(Task *task, const pfx_plan_info *info, const pfx_plan_options *options) {
+    const uint64_t *most = options->max_partitions;
+    if (most && (info->selected.value > *most || info->selected.saturated))
+        task_fail(task, PFX_GUARD, NOWHERE,
+                  "the filter selects %s%" PRIu64 " partitions, over the limit of %" PRIu64,
+                  info->selected.saturated ? "more than " : "", info->selected.value, *most);
+    most = options->max_bytes;
+    if (most && info->size.bytes > *most)
+        task_fail(task, PFX_GUARD, NOWHERE,
+                  "the selected partitions hold %" PRIu64 " bytes, over the limit of %" PRIu64,
+                  info->size.bytes, *most);
+    if (most && info->size.unknown)
+        task_fail(task, PFX_GUARD, NOWHERE,
+                  "the size of %" PRIu64 " selected partitions is unknown, so the limit of %" PRIu64
+                  " bytes cannot be kept; sizes come from an index",
+                  info->size.unknown, *most);
+}
+
+static void plan_filter(Task *task, pfx_plan *plan, const ParsedFilter *filter,
+                        const pfx_plan_options *options) {
+    if (filter->parameter_count != options->parameter_count) {
+        task_fail(task, PFX_INVALID, NOWHERE,
+                  "the filter has %zu ? parameter%s, but got %zu value%s", filter->parameter_count,
+                  filter->parameter_count == 1 ? "" : "s", options->parameter_count,
+                  options->parameter_count == 1 ? "" : "s");
+        return;
+    }
+    Binder binder = {.task = task, .table = plan->table, .options = options, .now = plan->info.now};
+    if (!conditions_bind(&binder, plan, filter->root) || !select_partitions(task, plan))
+        return;
+    conditions_mark_residual(task, plan);
+    if (!plan->info.selected.value)
+        empty_warn(task, plan);
+    check_guards(task, &plan->info, options);
+}
+
+static pfx_plan *open_plan(const pfx_table *table, const pfx_plan_options *options) {
+    pfx_allocator allocator =
+        options->allocator.resize ? options->allocator : table->arena.allocator;
+    pfx_plan *plan = handle_create(allocator, sizeof *plan, PLAN_ROOM);
+    if (plan) {
+        plan->table = table;
+        plan->index = options->index;
+        plan->budget = options->budget ? options->budget : DEFAULT_BUDGET;
+        plan->info.now = options->now ? *options->now : time_now();
+    }
+    return plan;
+}
+
+/* Plans `filter`, or if that is NULL the SQL. */
+static pfx_status make_plan(pfx_plan **out, const pfx_table *table, const pfx_filter *filter,
+                            Text sql, const pfx_plan_options *given, pfx_error *error) {
+    pfx_plan_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    pfx_plan *plan = open_plan(table, &options);
+    if (!plan)
+        return error_out_of_memory(error);
+    /* One byte past the limit is enough for the parser to refuse the text. */
+    plan->source =
+        filter ? filter->source : text_copy(&plan->arena, text_head(sql, PFX_MAX_TEXT + 1));
+    Task task = plan_task(plan, &plan->arena, error);
+    task.diagnostics = &plan->warnings;
+    task.cancel = options.cancel;
+    ParsedFilter parsed = filter ? filter->parsed : (ParsedFilter){0};
+    if (task_ok(&task) && (filter || !sql.length || parse_filter(&task, &parsed))) {
+        /* The budget is for planning, whether or not the filter was parsed beforehand. */
+        task.spent = task.next_check = 0;
+        plan_filter(&task, plan, &parsed, &options);
+    }
+    pfx_status status = task_finish(&task);
+    if (status == PFX_OK)
+        *out = plan;
+    else
+        handle_free(plan);
+    return status;
+}
+
+pfx_status pfx_plan_create(pfx_plan **plan, const pfx_table *table, const char *sql, size_t length,
+                           const pfx_plan_options *options, pfx_error *error) {
+    *plan = NULL;
+    return make_plan(plan, table, NULL, (Text){sql, length}, options, error);
+}
+
+pfx_status pfx_plan_bind(pfx_plan **plan, const pfx_table *table, const pfx_filter *filter,
+                         const pfx_plan_options *options, pfx_error *error) {
+    *plan = NULL;
+    if (filter && !filter->parsed.root)
+        return error_set(error, PFX_MISUSE, "the filter is not finished: call pfx_filter_finish");
+    return make_plan(plan, table, filter, TEXT(""), options, error);
+}
+
+void pfx_plan_free(pfx_plan *plan) {
+    handle_free(plan);
+}
+
+const pfx_plan_info *pfx_plan_describe(const pfx_plan *plan) {
+    return &plan->info;
+}
+
+const pfx_table *pfx_plan_table(const pfx_plan *plan) {
+    return plan->table;
+}
+
+const pfx_condition *pfx_plan_condition(const pfx_plan *plan, size_t i) {
+    return i < plan->conditions.count ? &plan->conditions.items[i].shown : NULL;
+}
+
+const pfx_diagnostic *pfx_plan_warning(const pfx_plan *plan, size_t i) {
+    const Diagnostics *of_table = &plan->table->warnings;
+    return i < of_table->count ? &of_table->items[i]
+                               : diagnostic_at(&plan->warnings, i - of_table->count);
+}
+
+pfx_status pfx_plan_partitions(pfx_cursor **cursor, const pfx_plan *plan,
+                               const pfx_cursor_options *given, pfx_error *error) {
+    pfx_cursor_options options;
+    *cursor = NULL;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    const Selection *selection = plan->selection;
+    return cursor_deliver(
+        cursor, selection->methods->partitions(selection, plan->arena.allocator, options.cancel),
+        error);
+}

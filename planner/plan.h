@@ -1,0 +1,43 @@
+/* A plan: a bound filter and the partitions that it selects. */
+#pragma once
+
+#include "planner/diagram.h"
+#include "planner/expr.h"
+#include "planner/selection.h"
+
+typedef struct {
+    pfx_condition shown;
+    const Expr *expr;
+} Condition;
+
+typedef LIST(Condition) Conditions;
+
+struct pfx_plan {
+    Arena arena;
+    const pfx_table *table;
+    const pfx_index *index; /* or NULL */
+    Text source;            /* the SQL, which spans point into */
+    bool is_statement;
+    uint64_t budget;
+    Conditions conditions;
+    const Expr *filter; /* the OR, over the scans, of the AND of each one's conditions */
+    /* Whoever makes the selection sets the rest, and the counts, `exact` and `size` of `info`. */
+    const Selection *selection;
+    /* The filter over the selection's spaces. With an index, it keeps tuples that do not exist, and
+     * those where it says MAYBE may have been evaluated and dropped since. */
+    const Node *root;
+    bool keys_exact; /* every condition without an EXPR_UNKNOWN was evaluated in full */
+    Diagnostics warnings;
+    pfx_plan_info info;
+};
+
+enum { DEFAULT_BUDGET = 20000000 };
+
+/* A task whose errors and warnings point into the plan's SQL, with the plan's budget. */
+static inline Task plan_task(const pfx_plan *plan, Arena *arena, pfx_error *error) {
+    return (Task){.arena = arena,
+                  .error = error,
+                  .source = plan->source,
+                  .source_kind = PFX_IN_FILTER,
+                  .budget = plan->budget};
+}

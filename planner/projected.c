@@ -1,0 +1,127 @@
+#include "planner/projected.h"
+
+#include "planner/injection.h"
+#include "planner/partitions.h"
+#include "planner/prune.h"
+
+/* A slice is a range of ordinals, and the node of that level or a later one that judges them. */
+
+static void open_level(const Selection *selection, Slice *slice, unsigned level, const Node *node) {
+    bool has_key = level < selection->table->key_count;
+    *slice = (Slice){level, node, 0, has_key ? selection->spaces[level]->last : 0};
+}
+
+static bool everything(const Selection *selection, Slice *slice) {
+    const Projected *projected = (const Projected *)selection;
+    open_level(selection, slice, 0, projected->root);
+    return !projected->empty;
+}
+
+static void ordinals(const Selection *selection, const Slice *slice, uint64_t *first,
+                     uint64_t *last) {
+    (void)selection;
+    *first = slice->first;
+    *last = slice->last;
+}
+
+static bool take(const Selection *selection, Slice *rest, uint64_t last, Slice *taken) {
+    (void)selection;
+    *taken = *rest;
+    taken->last = MIN(last, rest->last);
+    rest->first = last + 1;
+    return last < rest->last;
+}
+
+/* The run that holds the slice's first ordinal, or NULL if its key makes no difference. */
+static const Run *first_run(const Slice *slice) {
+    const Node *node = slice->node;
+    bool tests_key = node->level == slice->level && node->run_count;
+    return tests_key ? &node->runs[node_find_run(node, slice->first)] : NULL;
+}
+
+static void descend(const Selection *selection, Slice *slice) {
+    const Run *run = first_run(slice);
+    open_level(selection, slice, slice->level + 1, run ? run->child : slice->node);
+}
+
+static unsigned contents_of(const Node *node) {
+    return (node != TERMINAL(NO) ? HAS_SELECTED : 0) | (node_reaches(node, NO) ? HAS_REJECTED : 0);
+}
+
+static unsigned contents(const Selection *selection, const Slice *slice) {
+    (void)selection;
+    const Run *run = first_run(slice);
+    unsigned found = contents_of(run ? run->child : slice->node);
+    while (run && run->last < slice->last && found != (HAS_SELECTED | HAS_REJECTED))
+        found |= contents_of((++run)->child);
+    return found;
+}
+
+static bool is_uniform(const Selection *selection, const Slice *slice) {
+    (void)selection;
+    const Run *run = first_run(slice);
+    return !run || run->last >= slice->last;
+}
+
+static const SelectionMethods methods = {.partitions = partitions_cursor,
+                                         .everything = everything,
+                                         .ordinals = ordinals,
+                                         .take = take,
+                                         .descend = descend,
+                                         .contents = contents,
+                                         .is_uniform = is_uniform};
+
+const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now) {
+    Text source = task->source;
+    pfx_source kind = task->source_kind;
+    task->source = table->source;
+    task->source_kind = PFX_IN_DEFINITION;
+    const Space *space = rule_space(task, table->keys[level].rule, now);
+    task->source = source;
+    task->source_kind = kind;
+    return space;
+}
+
+static bool find_root(Task *task, pfx_plan *plan, const Space *const *spaces, uint64_t open_keys) {
+    Pruner pruner;
+    if (!pruner_start(&pruner, task, plan->table, spaces, open_keys))
+        return false;
+    plan->root = prune(&pruner, plan->filter);
+    plan->keys_exact = !pruner.exhausted && !pruner.undecided;
+    if (task_ok(task) && injection_check(&pruner, plan->root))
+        plan->info.selected = count_public(
+            diagram_count(pruner.diagram.lasts, 0, plan->table->key_count, plan->root));
+    return pruner_finish(&pruner);
+}
+
+bool projected_select(Task *task, pfx_plan *plan) {
+    const pfx_table *table = plan->table;
+    const Space **spaces = NEW_ARRAY(task->arena, const Space *, table->key_count);
+    Projected *projected = NEW(task->arena, Projected);
+    if (!spaces || !projected)
+        return false;
+    uint64_t open_keys = 0;
+    bool has_empty_range = false;
+    Wide total = 1;
+    for (unsigned level = 0; level < table->key_count; level++) {
+        bool injected = table->keys[level].rule->kind == &injected_rule;
+        const Space *space = spaces[level] =
+            injected ? injection_space(task, table, level, plan->filter)
+                     : projected_space(task, table, level, plan->info.now);
+        if (!space)
+            return false;
+        open_keys |= (uint64_t)injected << level;
+        has_empty_range |= space->empty && !injected;
+        total = count_product(total, space->empty ? 0 : (Wide)space->last + 1);
+    }
+    plan->root = TERMINAL(NO);
+    if (!has_empty_range && !find_root(task, plan, spaces, open_keys))
+        return false;
+    *projected =
+        (Projected){{&methods, table, spaces}, plan->root, plan->info.selected.value, !total};
+    plan->selection = &projected->selection;
+    plan->info.total = count_public(total);
+    plan->info.exact = !node_reaches(plan->root, MAYBE);
+    plan->info.size.unknown = plan->info.selected.value;
+    return true;
+}

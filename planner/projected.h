@@ -1,0 +1,18 @@
+/* The selection of a table whose partitions are projected: a diagram over its rules' spaces. */
+#pragma once
+
+#include "planner/plan.h"
+
+typedef struct {
+    Selection selection;
+    const Node *root;
+    uint64_t count; /* of the selected partitions, or UINT64_MAX if there are more */
+    bool empty;     /* the table has no partition */
+} Projected;
+
+/* The space of a key that is not injected, with its warnings and errors placed in the definition.
+ */
+const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now);
+
+/* Prunes the plan's filter, and completes the plan. */
+bool projected_select(Task *task, pfx_plan *plan);

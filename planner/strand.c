@@ -1,0 +1,173 @@
+#include "planner/strand.h"
+
+enum { MOST_STRANDS = 1 << 21 };
+
+struct Spelling {
+    const Spelling *earlier;
+    unsigned level;
+    Text text;
+};
+
+static bool refill(Walker *walker, Bundle *bundle, Strand strand);
+
+static bool add(Walker *walker, Bundle *bundle, Strand strand) {
+    if (bundle->strands.count == MOST_STRANDS && !strand.is_last)
+        return task_fail(
+            walker->task, PFX_LIMIT, NOWHERE,
+            "a key's texts do not sort, and fall into more groups than the limit of %d",
+            MOST_STRANDS);
+    return task_continue(walker->task, 4) &&
+           (PUSH(walker->scratch, bundle->strands, strand) || task_out_of_memory(walker->task));
+}
+
+Strand strand_of_text(Text pending, size_t floor, unsigned contents) {
+    return (Strand){.pending = pending, .floor = floor, .contents = contents, .is_last = true};
+}
+
+static void enter_literal(const Walker *walker, Strand *strand, size_t literal) {
+    const Layout *layout = &walker->selection->table->layout;
+    strand->pending = layout->literals[literal];
+    strand->slot = literal;
+    strand->is_last = literal == layout->slot_count;
+    strand->key_is_done = false;
+    strand->key_length = 0;
+    if (literal == layout->floor_literal)
+        strand->floor = walker->path.length + layout->floor_length;
+}
+
+/* Narrows the strand to one value of its key, and moves it on to the next key. */
+static bool finish_key(Walker *walker, Strand *strand, Text text) {
+    Spelling *spelling = NEW_ARRAY(walker->scratch, Spelling, 1);
+    if (!spelling)
+        return task_out_of_memory(walker->task);
+    *spelling = (Spelling){strand->spelled, strand->slice.level, text};
+    strand->spelled = spelling;
+    strand->pending = text_from(text, strand->key_length);
+    strand->key_is_done = true;
+    walker->selection->methods->descend(walker->selection, &strand->slice);
+    return true;
+}
+
+/* Splits a strand into the blocks of its key's values that share at least one more byte. */
+static bool split(Walker *walker, Bundle *bundle, Strand whole) {
+    const Selection *selection = walker->selection;
+    const Space *space = selection->spaces[whole.slice.level];
+    for (bool more = true; more;) {
+        uint64_t first, last;
+        selection->methods->ordinals(selection, &whole.slice, &first, &last);
+        char *room = arena_alloc(walker->scratch, space->longest);
+        if (!room)
+            return task_out_of_memory(walker->task);
+        Text text = {room, space->methods->spell(space, first, room)};
+        size_t shared = whole.key_length + 1;
+        last = first < last && text.length >= shared ? space->methods->block(space, first, &shared)
+                                                     : first;
+        Strand part = whole;
+        more = selection->methods->take(selection, &whole.slice, last, &part.slice);
+        part.contents = selection->methods->contents(selection, &part.slice);
+        if (!part.contents)
+            continue;
+        selection->methods->ordinals(selection, &part.slice, &first, &last);
+        if (first < last) {
+            part.pending = text_from(text_head(text, shared), whole.key_length);
+            part.key_length = shared;
+        } else if (!finish_key(walker, &part, text)) {
+            return false;
+        }
+        if (!refill(walker, bundle, part))
+            return false;
+    }
+    return true;
+}
+
+static Text earlier_text(const Spelling *spelling, unsigned level) {
+    while (spelling->level != level)
+        spelling = spelling->earlier;
+    return spelling->text;
+}
+
+/* Adds the strand to the bundle, with its next bytes pending; that may take several strands. */
+static bool refill(Walker *walker, Bundle *bundle, Strand strand) {
+    const Layout *layout = &walker->selection->table->layout;
+    while (!strand.pending.length && !strand.is_last) {
+        if (strand.key_is_done) {
+            enter_literal(walker, &strand, strand.slot + 1);
+        } else if (layout->slots[strand.slot] < strand.slice.level) {
+            strand.pending = earlier_text(strand.spelled, layout->slots[strand.slot]);
+            strand.key_is_done = true;
+        } else {
+            return split(walker, bundle, strand);
+        }
+    }
+    return add(walker, bundle, strand);
+}
+
+/* Where every value of a key has the same prefixes beneath it and none above, counting them needs
+ * only one value. Values must not be able to run into each other, as 'a' and 'a/b' do. */
+static void fold_repeats(const Walker *walker, Bundle *bundle, Strand *strand) {
+    const Selection *selection = walker->selection;
+    const Layout *layout = &selection->table->layout;
+    if (strand->is_last || strand->key_is_done || layout->slots[strand->slot] < strand->slice.level)
+        return;
+    Text after = layout->literals[strand->slot + 1];
+    bool delimited = selection->spaces[strand->slice.level]->delimited && after.length &&
+                     !is_digit(after.data[0]) && !is_letter(after.data[0]);
+    bool unmergeable = strand->contents & HAS_REJECTED || strand->slot < layout->floor_literal;
+    if (!delimited || !unmergeable || !selection->methods->is_uniform ||
+        !selection->methods->is_uniform(selection, &strand->slice))
+        return;
+    uint64_t first, last;
+    Slice rest = strand->slice;
+    selection->methods->ordinals(selection, &rest, &first, &last);
+    selection->methods->take(selection, &rest, first, &strand->slice);
+    bundle->weight = count_product(bundle->weight, (Wide)last - first + 1);
+}
+
+/* Moves the bytes that all strands have pending to the path. Returns how many there were. */
+static size_t read_shared(Walker *walker, Bundle *bundle, bool *drained) {
+    Strand *strands = bundle->strands.items;
+    Text shared = strands[0].pending;
+    for (size_t i = 1; i < bundle->strands.count && shared.length; i++)
+        shared.length = text_shared_length(shared, strands[i].pending);
+    buffer_put(&walker->path, shared);
+    *drained = false;
+    for (size_t i = 0; i < bundle->strands.count && shared.length; i++) {
+        strands[i].pending = text_from(strands[i].pending, shared.length);
+        *drained |= !strands[i].pending.length && !strands[i].is_last;
+    }
+    return shared.length;
+}
+
+bool bundle_advance(Walker *walker, Bundle *bundle) {
+    bool drained;
+    while (read_shared(walker, bundle, &drained) && drained) {
+        Bundle before = *bundle;
+        *bundle = (Bundle){.weight = before.weight};
+        if (walker->counting && before.strands.count == 1)
+            fold_repeats(walker, bundle, &before.strands.items[0]);
+        for (size_t i = 0; i < before.strands.count; i++)
+            if (!refill(walker, bundle, before.strands.items[i]))
+                return false;
+    }
+    return task_ok(walker->task);
+}
+
+bool bundle_of_table(Walker *walker, Bundle *bundle) {
+    const Selection *selection = walker->selection;
+    *bundle = (Bundle){.weight = 1};
+    Strand strand = {.floor = SIZE_MAX};
+    if (selection->methods->everything(selection, &strand.slice)) {
+        strand.contents = selection->methods->contents(selection, &strand.slice);
+        enter_literal(walker, &strand, 0);
+        if (strand.contents && !refill(walker, bundle, strand))
+            return false;
+    }
+    Stray stray;
+    for (size_t i = 0; selection->methods->stray && selection->methods->stray(selection, i, &stray);
+         i++)
+        if (!add(walker, bundle,
+                 strand_of_text(stray.location, stray.location.length,
+                                stray.selected ? HAS_SELECTED : HAS_REJECTED)))
+            return false;
+    return true;
+}

@@ -1,0 +1,48 @@
+/* The locations of a table as a trie that is never built.
+ *
+ * A place in the trie is a bundle of strands. A strand is some partitions whose locations have all
+ * read the same so far, and go on with the same `pending` bytes. Strands need no order among
+ * themselves, so spellings that do not sort, values with slashes and keys that share a folder are
+ * no special cases: they only make a bundle larger. */
+#pragma once
+
+#include "planner/diagram.h"
+#include "planner/selection.h"
+
+typedef struct Spelling Spelling;
+
+typedef struct {
+    Text pending;      /* empty only where the location has ended */
+    size_t floor;      /* the least length of a prefix for it; SIZE_MAX while that is far off */
+    unsigned contents; /* HAS_SELECTED and HAS_REJECTED */
+    bool is_merged;    /* it is a finished prefix, not a partition */
+    /* The rest says where it stands in the layout. */
+    bool is_last;      /* nothing follows `pending` */
+    bool key_is_done;  /* `pending` reaches the end of the slot's text */
+    size_t slot;       /* that it is in, or that comes next */
+    size_t key_length; /* bytes of the slot's text up to the end of `pending` */
+    Slice slice;
+    const Spelling *spelled; /* the texts of earlier keys, for slots that repeat them */
+} Strand;
+
+typedef struct {
+    LIST(Strand) strands;
+    Wide weight; /* when prefixes are counted: how many bundles just like it this one stands for */
+} Bundle;
+
+typedef struct {
+    Task *task;
+    Arena *scratch; /* holds the bundles */
+    const Selection *selection;
+    Buffer path; /* what the bundle at hand has read */
+    bool counting;
+} Walker;
+
+/* Every partition, before anything is read. */
+bool bundle_of_table(Walker *walker, Bundle *bundle);
+
+/* A strand that is just this text, and is never merged. */
+Strand strand_of_text(Text pending, size_t floor, unsigned contents);
+
+/* Reads on for as long as all strands agree and none has ended. It changes the strands in place. */
+bool bundle_advance(Walker *walker, Bundle *bundle);
