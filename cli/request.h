@@ -1,0 +1,54 @@
+/* What most commands start from: TABLE, its index, the SQL and the plan, as the options ask.
+ * Each step reports its own failure and returns an exit status, which is 0 on success. */
+#pragma once
+
+#include "cli/report.h"
+
+extern const Option table_options[];  /* --table, --catalog, --now */
+extern const Option index_options[];  /* --index */
+extern const Option filter_options[]; /* --file, --param, --allow-unknown-columns, --budget */
+extern const Option guard_options[];  /* --max-partitions, --max-bytes */
+extern const Option cut_options[];    /* --cut */
+
+/* A whole file, or standard input for "-". The caller frees `text`. */
+typedef struct {
+    const char *name; /* for messages */
+    char *text;
+    size_t length;
+} Input;
+
+/* It reads no further than it takes for the library to refuse the text as too long. */
+int input_read(Input *input, const char *path);
+
+/* It points into itself, so it must not be copied. */
+typedef struct {
+    const Arguments *arguments;
+    SourceNames names;
+    pfx_catalog *catalog; /* with --catalog */
+    pfx_table *table;
+    char *
+        index_path; /* --index, or the file beside the definition; it need not exist. May be NULL */
+    pfx_index *index;
+    pfx_filter *filter;
+    pfx_plan_options options; /* a command may change them before request_plan */
+    pfx_plan *plan;
+    int64_t now;
+    uint64_t max_partitions, max_bytes;
+    pfx_value *parameters;
+} Request;
+
+/* Reads the options. request_free must follow, whatever the steps return. */
+void request_start(Request *request, const Arguments *arguments);
+/* `operand` is a file, "-", or with --catalog a table's name. It drops any earlier table and plan.
+ */
+int request_open_table(Request *request, const char *operand);
+/* Opens the index if --index is given or the table has no projection. */
+int request_open_index(Request *request);
+/* From the operand, which may be NULL, or from --file. */
+int request_read_filter(Request *request, const char *operand);
+int request_plan(Request *request);
+void request_report_warnings(const Request *request);
+void request_free(Request *request);
+
+/* For a command whose operands are TABLE [SQL]: all the steps, with `use` before the last. */
+int request_run(const Arguments *arguments, int (*use)(const Request *request));
