@@ -112,3 +112,54 @@ Bounds bounds_of_stencil(Arena *arena, Text stencil, int64_t first, int64_t last
                     .last = last,
                     .stencil = stencil};
 }
+
+size_t stencil_match_field(Text stencil, Field field) {
+    bool named = field == FIELD_MONTH_ABBREVIATION || field == FIELD_MONTH_NAME;
+    if (stencil.length && places[field].ragged && stencil.data[0] == (char)places[field].ragged)
+        return 1;
+    size_t count = named ? 0 : places[field].count;
+    for (size_t i = 0; i < count; i++)
+        if (i == stencil.length || stencil.data[i] != (char)(MARK_DIGIT + places[field].first + i))
+            return 0;
+    return count;
+}
+
+/* Where the field that holds a digit of yyyyMMddHHmmssSSS starts. */
+static size_t field_start(size_t digit) {
+    return digit < 4 ? 0 : MIN(digit - digit % 2, 14);
+}
+
+bool bounds_split_time(Arena *arena, const Bounds *time, Bounds *digits) {
+    char from[DIGIT_COUNT], to[DIGIT_COUNT];
+    size_t width = time->stencil.length;
+    char *low = arena_array(arena, width, 3);
+    if (!low || !spell_digits(time->first, from) || !spell_digits(time->last, to))
+        return false;
+    char *high = low + width, *marks = high + width;
+    size_t steady = text_shared_length((Text){from, DIGIT_COUNT}, (Text){to, DIGIT_COUNT});
+    for (size_t digit = steady; digit < DIGIT_COUNT; digit++)
+        if (field_start(digit) > steady) {
+            from[digit] = "00000101000000000"[digit];
+            to[digit] = "99991231235959999"[digit];
+        }
+    bool free = false; /* this number lacks leading digits of its field, and they vary */
+    for (size_t i = 0; i < width; i++) {
+        char mark = low[i] = high[i] = marks[i] = time->stencil.data[i];
+        if (!is_mark(mark))
+            continue;
+        if (mark >= MARK_RAGGED)
+            return false;
+        size_t digit = (size_t)(mark - MARK_DIGIT), start = field_start(digit);
+        bool continues = digit > start && i && time->stencil.data[i - 1] == mark - 1;
+        free = continues ? free : memcmp(from + start, to + start, digit - start) != 0;
+        marks[i] = continues ? MARK_MORE : MARK_NUMBER;
+        low[i] = (char)(free ? '0' : from[digit]);
+        high[i] = (char)(free ? '9' : to[digit]);
+    }
+    *digits = (Bounds){.low = TEXT_VALUE(((Text){low, width})),
+                       .high = TEXT_VALUE(((Text){high, width})),
+                       .width = width,
+                       .shape = SHAPE_DIGITS,
+                       .stencil = {marks, width}};
+    return true;
+}

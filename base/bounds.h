@@ -9,7 +9,10 @@
 typedef enum {
     SHAPE_NONE,
     SHAPE_NUMBER, /* each text is an integer from `first` to `last` in decimal, perhaps padded */
-    SHAPE_TIME    /* each text is `stencil` filled in for a time from `first` to `last` */
+    SHAPE_TIME,   /* each text is `stencil` filled in for a time from `first` to `last` */
+    /* Each text is `stencil` with numbers of fixed width filled in. Each number lies between the
+     * digits that `low` and `high` have in its place. */
+    SHAPE_DIGITS
 } Shape;
 
 typedef struct {
@@ -44,9 +47,20 @@ enum {
     MARK_MONTH_ABBREVIATION,
     MARK_MONTH_NAME,
     MARK_OTHER, /* text that is not tracked */
-    MARK_END
+    MARK_END,
+    /* SHAPE_DIGITS has only these: a number's first digit, and each further one. */
+    MARK_NUMBER = MARK_DIGIT,
+    MARK_MORE
 };
 
+static inline bool is_mark(char c) {
+    return c >= MARK_DIGIT && c < MARK_END;
+}
+
 Text stencil_of_pattern(Arena *arena, const Pattern *pattern);
+/* Whether a stencil starts with the marks of a field, padded or not. Returns how many, or 0. */
+size_t stencil_match_field(Text stencil, Field field);
+/* SHAPE_TIME bounds as SHAPE_DIGITS, each field on its own. False if a mark is ragged. */
+bool bounds_split_time(Arena *arena, const Bounds *time, Bounds *digits);
 /* The bounds of a stencil's texts for the times from `first` to `last`. */
 Bounds bounds_of_stencil(Arena *arena, Text stencil, int64_t first, int64_t last);

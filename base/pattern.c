@@ -102,6 +102,11 @@ static int field_number(const Pattern *pattern, Field field, const Civil *civil,
     }
 }
 
+int time_field(Field field, int64_t time) {
+    Civil civil = civil_from_time(time);
+    return field_number(&(Pattern){0}, field, &civil, floor_divide(time, MICROS_PER_DAY));
+}
+
 static size_t put_text(Text text, char *out) {
     for (size_t i = 0; i < text.length; i++)
         out[i] = text.data[i];
@@ -146,13 +151,26 @@ size_t pattern_format_items(const Pattern *pattern, size_t count, int64_t time, 
 }
 
 /* The scanners return the bytes that they read, or 0 if the text does not start with the field. */
-static size_t scan_name(const FieldTraits *field, Text text, int *number) {
+static size_t scan_word(Text word, Text text) {
+    return text_equal_nocase(text_head(text, word.length), word) ? word.length : 0;
+}
+
+static size_t scan_name(const FieldTraits *field, bool relaxed, Text text, int *number) {
     for (*number = field->first; *number < field->first + field->count; ++*number) {
-        Text name = name_of(field, *number);
-        if (text_equal_nocase(text_head(text, name.length), name))
-            return name.length;
+        Text name =
+            relaxed ? text_of(field->names[*number - field->first]) : name_of(field, *number);
+        size_t length = scan_word(name, text);
+        if (length || (relaxed && (length = scan_word(text_head(name, ABBREVIATION_LENGTH), text))))
+            return length;
     }
     return 0;
+}
+
+static size_t scan_literal(Text literal, bool relaxed, Text text) {
+    for (size_t i = 0; i < literal.length; i++)
+        if (i == text.length || text.data[i] != literal.data[i])
+            return relaxed ? scan_word(literal, text) : 0;
+    return literal.length;
 }
 
 static size_t scan_number(const PatternItem *item, Text text, int *number) {
@@ -176,13 +194,16 @@ bool pattern_scan(const Pattern *pattern, Text text, Fields *fields) {
         int *number = &fields->number[item->field];
         size_t length;
         if (item->field == FIELD_LITERAL)
-            length = text_starts_with(text, item->literal) ? item->literal.length : 0;
+            length = scan_literal(item->literal, pattern->relaxed, text);
         else if (traits[item->field].names)
-            length = scan_name(&traits[item->field], text, number);
+            length = scan_name(&traits[item->field], pattern->relaxed, text, number);
         else
             length = scan_number(item, text, number);
-        if (!length)
+        if (!length || (pattern->relaxed && item->field == FIELD_SHORT_YEAR && length != 2)) {
+            fields->signed_year = (item->field == FIELD_YEAR || item->field == FIELD_WEEK_YEAR) &&
+                                  text.length && (text.data[0] == '-' || text.data[0] == '+');
             return false;
+        }
         fields->present |= 1U << item->field;
         text = text_from(text, length);
     }

@@ -39,6 +39,7 @@ typedef struct {
     LIST(PatternItem) items;
     size_t longest;    /* bytes that pattern_format can write */
     bool sunday_weeks; /* weeks as in the US, where week 1 holds 1 January; otherwise ISO's */
+    bool relaxed;      /* scanned as Joda does: literals in any case, and a name at either length */
 } Pattern;
 
 /* False when memory has run out. */
@@ -55,10 +56,13 @@ static inline size_t pattern_format(const Pattern *pattern, int64_t time, char *
 typedef struct {
     int number[FIELD_COUNT]; /* a fraction is in microseconds */
     uint32_t present;        /* a bit for each Field */
+    bool signed_year;        /* the scan stopped at a sign where a year should start */
 } Fields;
 
 /* Reads the whole text, with optional padding. It checks no ranges: dialects differ on those. */
 bool pattern_scan(const Pattern *pattern, Text text, Fields *fields);
 
+/* The number that a time gives a field, with ISO's weeks. */
+int time_field(Field field, int64_t time);
 /* A field keeps its text within one of these units. */
 Unit field_unit(Field field);

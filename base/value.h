@@ -64,6 +64,14 @@ static inline bool type_is_integer(Type type) {
     return type.kind >= TYPE_TINYINT && type.kind <= TYPE_BIGINT;
 }
 
+static inline bool type_is_number(Type type) {
+    return type.kind >= TYPE_TINYINT && type.kind <= TYPE_DOUBLE;
+}
+
+static inline bool type_is_time(Type type) {
+    return type.kind >= TYPE_DATE && type.kind <= TYPE_TIMESTAMP_TZ;
+}
+
 static inline bool type_is_text(Type type) {
     return type.kind == TYPE_VARCHAR || type.kind == TYPE_CHAR;
 }

@@ -1,6 +1,7 @@
 /* Syntax to expressions: names resolved, types checked as Athena does, constants folded. */
 #pragma once
 
+#include "base/zone.h"
 #include "catalog/table.h"
 #include "planner/expr.h"
 
@@ -10,6 +11,12 @@ typedef struct {
     const pfx_plan_options *options; /* for parameters, zone_directory and allow_unknown_columns */
     int64_t now;
     /* The binder's own state follows, and starts as zeros. */
+    size_t visited; /* syntax nodes */
+    struct BoundSyntax *memo;
+    size_t memo_count, memo_capacity;
+    ZoneList zones;
+    size_t folded_bytes;
+    bool left_failure; /* a call on constants failed, and was left as it is */
 } Binder;
 
 /* A boolean expression in the task's arena, or NULL on failure. It copies what it needs of the

@@ -8,7 +8,8 @@ typedef enum {
     EXPR_CONSTANT, /* known or NULL */
     EXPR_KEY,
     EXPR_UNKNOWN, /* may be anything. So is a strict call or comparison with such an operand */
-    EXPR_AND,     /* flattened; BETWEEN, rows and IN lists that are not constant end up here */
+    EXPR_AND, /* short ones are flattened; BETWEEN, rows and IN lists that are not constant end up
+                 here */
     EXPR_OR,
     EXPR_NOT,
     /* Both operands compare by value_compare(args[0]->type). A constant stands on the right, and a
@@ -28,6 +29,9 @@ typedef enum {
     UNKNOWN_CONSTRUCT    /* name: what it is, such as "a subquery" */
 } UnknownKind;
 
+/* Casts and lowering deepen a tree. What would be deeper than this is not evaluated. */
+enum { EXPR_MAX_DEPTH = PFX_MAX_DEPTH + 200 };
+
 typedef struct Function Function;
 typedef struct Expr Expr;
 
@@ -37,9 +41,11 @@ struct Expr {
     const Expr **args;
     Type type;
     Span span;
-    uint64_t keys; /* a bit for the level of each key that its value depends on */
-    uint32_t size; /* nodes that an evaluation may visit; it saturates */
-    bool opaque;   /* it is or holds an EXPR_UNKNOWN */
+    uint64_t keys;  /* a bit for the level of each key that its value depends on */
+    uint32_t size;  /* nodes that an evaluation may visit; it saturates */
+    uint16_t depth; /* of the tree below; at most EXPR_MAX_DEPTH */
+    bool opaque;    /* it is or holds an EXPR_UNKNOWN */
+    uint8_t form;   /* the binder's own note */
     union {
         Value constant;
         unsigned level;
@@ -52,6 +58,7 @@ struct Expr {
         struct {
             const Function *function;
             const void *prepared; /* from its constant arguments: a compiled pattern, a zone */
+            bool forgiving;       /* TRY_CAST: its own failure is NULL */
         } call;
         struct {
             UnknownKind kind;

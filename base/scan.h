@@ -1,0 +1,45 @@
+/* Takes small pieces off the front of a text. */
+#pragma once
+
+#include "base/text.h"
+
+static inline bool text_take(Text *text, char c) {
+    if (!text->length || text->data[0] != c)
+        return false;
+    *text = text_from(*text, 1);
+    return true;
+}
+
+/* Takes at most `most` digits, which is 9 or fewer, and returns how many. */
+static inline size_t text_take_digits(Text *text, size_t most, int *number) {
+    size_t count = 0;
+    for (*number = 0; count < MIN(most, text->length) && is_digit(text->data[count]); count++)
+        *number = *number * 10 + (text->data[count] - '0');
+    *text = text_from(*text, count);
+    return count;
+}
+
+/* How many leading bytes are among `set`. */
+static inline size_t text_span(Text text, const char *set) {
+    size_t count = 0;
+    while (count < text.length && text.data[count] && strchr(set, text.data[count]))
+        count++;
+    return count;
+}
+
+static inline bool text_is_ascii(Text text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] & 0x80)
+            return false;
+    return true;
+}
+
+/* The bytes of the first `count` characters, or of all if there are fewer. */
+static inline size_t text_character_bytes(Text text, uint64_t count) {
+    size_t size = 0;
+    for (; count && size < text.length; count--)
+        do
+            size++;
+        while (size < text.length && is_continuation(text.data[size]));
+    return size;
+}

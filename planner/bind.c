@@ -1,0 +1,182 @@
+/* Walks a syntax tree from the leaves up. The other bind_ files build each kind of expression. */
+#include "planner/bind_node.h"
+
+/* ---- Trees share nodes, and each is bound once. A small filter does without the table. ---- */
+
+struct BoundSyntax {
+    const Syntax *syntax;
+    const Expr *expr;
+};
+
+static bool is_worth_remembering(const Binder *binder, const Syntax *syntax) {
+    enum { SMALL_FILTER = 256, SMALL_NODE = 32 };
+    return binder->visited > SMALL_FILTER &&
+           (syntax->depth > 3 || syntax->count > 4 || syntax->text.length > SMALL_NODE ||
+            syntax->kind == SYNTAX_CALL || syntax->kind == SYNTAX_LIKE ||
+            syntax->kind == SYNTAX_VALUE);
+}
+
+static struct BoundSyntax *memo_slot(struct BoundSyntax *memo, size_t capacity,
+                                     const Syntax *syntax) {
+    size_t i = (size_t)((uintptr_t)syntax * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    while (memo[i & (capacity - 1)].syntax && memo[i & (capacity - 1)].syntax != syntax)
+        i++;
+    return &memo[i & (capacity - 1)];
+}
+
+static bool remember(Binder *binder, const Syntax *syntax, const Expr *expr) {
+    if (binder->memo_count * 2 >= binder->memo_capacity) {
+        size_t capacity = MAX(binder->memo_capacity * 2, 256);
+        struct BoundSyntax *memo = arena_zeroed(binder->task->arena, capacity, sizeof *memo);
+        if (!memo)
+            return false;
+        for (size_t i = 0; i < binder->memo_capacity; i++)
+            if (binder->memo[i].syntax)
+                *memo_slot(memo, capacity, binder->memo[i].syntax) = binder->memo[i];
+        binder->memo = memo;
+        binder->memo_capacity = capacity;
+    }
+    *memo_slot(binder->memo, binder->memo_capacity, syntax) = (struct BoundSyntax){syntax, expr};
+    binder->memo_count++;
+    return true;
+}
+
+/* ---- Columns ---- */
+
+static const Expr *make_data_column(Binder *binder, Text name, Type type, Span span) {
+    Expr *column = make_unknown(binder, UNKNOWN_DATA_COLUMN, name, span);
+    if (column)
+        column->type = type;
+    return column;
+}
+
+/* The data column that a qualified name reaches into, as in useridentity.arn. */
+static const Syntax *find_struct(const pfx_table *table, const Syntax *column) {
+    if (column->count && text_equal(column->args[0]->text, table->definition.name) &&
+        table_find_key(table, column->text) >= 0)
+        return NULL;
+    while (column->count) {
+        column = column->args[0];
+        if (column->kind != SYNTAX_COLUMN || table_find_column(table, column->text))
+            return column;
+    }
+    return NULL;
+}
+
+OUT_OF_LINE static const Expr *bind_column(Binder *binder, const Syntax *syntax) {
+    const pfx_table *table = binder->table;
+    const Syntax *whole = syntax->count ? find_struct(table, syntax) : NULL;
+    if (whole)
+        return make_data_column(binder, whole->text, TYPE(TYPE_OTHER), syntax->span);
+    int level = table_find_key(table, syntax->text);
+    if (level >= 0) {
+        Expr *key =
+            expr_create(binder, EXPR_KEY, table->keys[level].type, syntax->span, (Operands){0});
+        if (key) {
+            key->level = (unsigned)level;
+            key->keys = UINT64_C(1) << level;
+        }
+        return key;
+    }
+    const Column *column = table_find_column(table, syntax->text);
+    if (!column && !text_starts_with(syntax->text, TEXT("$")) &&
+        !(binder->options && binder->options->allow_unknown_columns))
+        return fail_column(binder, syntax);
+    return make_data_column(binder, syntax->text,
+                            column ? type_parse(column->type) : TYPE(TYPE_OTHER), syntax->span);
+}
+
+/* ---- Operators ---- */
+
+static const Expr *make_between(Binder *binder, const Expr **args, Span span) {
+    const Expr *low = make_comparison(binder, COMPARE_GREATER_EQUAL, args[0], args[1], span);
+    const Expr *high = make_comparison(binder, COMPARE_LESS_EQUAL, args[0], args[2], span);
+    return make_junction(binder, EXPR_AND, OPERANDS(binder, low, high), span);
+}
+
+static const Expr *make_collection(Binder *binder, Form form, Operands operands, Span span) {
+    const Expr *cause = find_unknown(operands, false);
+    Expr *expr = expr_create(binder, EXPR_UNKNOWN, TYPE(TYPE_OTHER), span, operands);
+    if (!expr)
+        return NULL;
+    expr->form = form;
+    expr->unknown.kind = cause ? cause->unknown.kind : UNKNOWN_CONSTRUCT;
+    expr->unknown.name = cause              ? cause->unknown.name
+                         : form == FORM_ROW ? TEXT("a row")
+                                            : TEXT("an array");
+    return expr_finish(binder, expr);
+}
+
+/* A bare DECIMAL has 10 digits in Hive's DDL, but 38 in a query. */
+static Type cast_target(Text name) {
+    return type_parse(text_equal_nocase(name, TEXT("decimal")) ? TEXT("decimal(38)") : name);
+}
+
+static const Expr *build(Binder *binder, const Syntax *syntax, const Expr **args) {
+    Operands operands = {args, syntax->count};
+    Span span = syntax->span;
+    switch (syntax->kind) {
+    case SYNTAX_AND:
+        return make_junction(binder, EXPR_AND, operands, span);
+    case SYNTAX_OR:
+        return make_junction(binder, EXPR_OR, operands, span);
+    case SYNTAX_NOT:
+        return make_not(binder, args[0], span);
+    case SYNTAX_COMPARE:
+        return make_comparison(binder, (Comparison)syntax->number, args[0], args[1], span);
+    case SYNTAX_IS_NULL:
+        return make_is_null(binder, args[0], span);
+    case SYNTAX_BETWEEN:
+        return make_between(binder, args, span);
+    case SYNTAX_IN:
+        return make_in(binder, args[0], (Operands){args + 1, syntax->count - 1}, span);
+    case SYNTAX_LIKE:
+        return make_like(binder, operands, span);
+    case SYNTAX_CALL:
+        return make_any_call(binder, syntax->text, operands, span);
+    case SYNTAX_CAST:
+    case SYNTAX_TRY_CAST:
+        return make_cast(binder, args[0], cast_target(syntax->text),
+                         syntax->kind == SYNTAX_TRY_CAST, span);
+    case SYNTAX_CASE:
+        return make_case(binder, operands, span);
+    default:
+        return make_collection(binder, syntax->kind == SYNTAX_ROW ? FORM_ROW : FORM_ARRAY, operands,
+                               span);
+    }
+}
+
+/* Apart from bind, whose frame is on the stack once for each level. */
+OUT_OF_LINE static const Expr *bind_node(Binder *binder, const Syntax *syntax, const Expr **args) {
+    const Expr *expr = args ? build(binder, syntax, args) : bind_literal(binder, syntax);
+    if (expr && is_worth_remembering(binder, syntax) && !remember(binder, syntax, expr))
+        return NULL;
+    return expr;
+}
+
+static const Expr *bind(Binder *binder, const Syntax *syntax) {
+    binder->visited++;
+    if (syntax->kind == SYNTAX_COLUMN)
+        return bind_column(binder, syntax);
+    if (binder->memo && is_worth_remembering(binder, syntax)) {
+        const Expr *known = memo_slot(binder->memo, binder->memo_capacity, syntax)->expr;
+        if (known)
+            return known;
+    }
+    if (syntax->kind <= SYNTAX_UNKNOWN || syntax->kind == SYNTAX_STATEMENT)
+        return bind_node(binder, syntax, NULL);
+    const Expr **args = NEW_ARRAY(binder->task->arena, const Expr *, syntax->count);
+    if (!args)
+        return NULL;
+    for (uint32_t i = 0; i < syntax->count; i++)
+        if (!task_continue(binder->task, 1) || !(args[i] = bind(binder, syntax->args[i])))
+            return NULL;
+    return bind_node(binder, syntax, args);
+}
+
+const Expr *bind_condition(Binder *binder, const Syntax *condition) {
+    const Expr *expr = as_condition(binder, bind(binder, condition));
+    if (expr && binder->left_failure && !check_constant_failures(binder, expr))
+        return NULL;
+    return task_ok(binder->task) ? expr : NULL;
+}

@@ -1,0 +1,305 @@
+/* Regular expressions, through PCRE2. Trino uses Joni, and no flags make the two agree, so only a
+ * syntax that both read alike is evaluated, and only on printable ASCII. */
+#include "base/scan.h"
+#include "planner/functions/shape.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { PATTERN_MAX = 8192, NESTING_MAX = 32, STEPS_MAX = 200000, HEAP_KIB_MAX = 4096 };
+
+static bool is_printable_ascii(Text text) {
+    return text_is_ascii(text) && !text_has_control(text);
+}
+
+/* ---- The shared syntax. Each function takes one element, whose first byte is gone already. ----
+ */
+
+static bool take_escape(Text *text) {
+    if (!text->length)
+        return false;
+    char c = text->data[0];
+    *text = text_from(*text, 1);
+    return !is_digit(c) && (!is_letter(c) || strchr("dDwWsS", c));
+}
+
+static bool take_class(Text *text) {
+    text_take(text, '^');
+    for (size_t count = 0; text->length; count++) {
+        char c = text->data[0];
+        *text = text_from(*text, 1);
+        if (c == ']')
+            return count;
+        if (c == '[' || (c == '\\' && !take_escape(text)) ||
+            ((c == '&' || c == '-') && text_take(text, c)))
+            return false;
+    }
+    return false;
+}
+
+static bool take_counts(Text *text) {
+    int count;
+    if (!text_take_digits(text, 3, &count))
+        return false;
+    if (text_take(text, ','))
+        text_take_digits(text, 3, &count);
+    return text_take(text, '}');
+}
+
+/* The engines capture differently in a group that repeats. */
+static bool is_shared_syntax(Text text, bool captures) {
+    enum { NOTHING, ATOM, GROUP } before = NOTHING;
+    if (text_starts_with(text, TEXT("(?i)")))
+        text = text_from(text, 4);
+    while (text.length) {
+        char c = text.data[0];
+        text = text_from(text, 1);
+        bool repeats = strchr("*+?{", c);
+        if (repeats && (before == NOTHING || (captures && before == GROUP && c != '?')))
+            return false;
+        if ((c == '\\' && !take_escape(&text)) || (c == '[' && !take_class(&text)) ||
+            (c == '{' && !take_counts(&text)) ||
+            (c == '(' && text_take(&text, '?') && !text_take(&text, ':')))
+            return false;
+        /* {2}? is lazy to one and optional to the other. */
+        if (repeats && c != '{')
+            text_take(&text, '?');
+        before = repeats || strchr("(|^$", c) ? NOTHING : c == ')' ? GROUP : ATOM;
+    }
+    return true;
+}
+
+/* ---- PCRE2, on an arena ---- */
+
+static void *allocate(size_t size, void *arena) {
+    return arena_alloc(arena, size);
+}
+
+static void release(void *block, void *arena) {
+    (void)block;
+    (void)arena;
+}
+
+static ValueState compile_regexp(Call *call, const Value *args) {
+    enum { COMPILE_COST = 1024 };
+    Text pattern = args[1].text;
+    if (pattern.length > PATTERN_MAX || !is_printable_ascii(pattern) ||
+        !is_shared_syntax(pattern, call->expr->type.kind != TYPE_BOOLEAN))
+        return VALUE_UNKNOWN;
+    pcre2_general_context *memory = pcre2_general_context_create(allocate, release, call->arena);
+    pcre2_compile_context *context = memory ? pcre2_compile_context_create(memory) : NULL;
+    if (!context)
+        return VALUE_UNKNOWN;
+    pcre2_set_parens_nest_limit(context, NESTING_MAX);
+    int error;
+    size_t offset, size;
+    const pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)(pattern.length ? pattern.data : ""), pattern.length,
+                      PCRE2_AUTO_CALLOUT, &error, &offset, context);
+    call->prepared = code;
+    return code && !pcre2_pattern_info(code, PCRE2_INFO_SIZE, &size) &&
+                   call_spend(call, size + COMPILE_COST)
+               ? VALUE_KNOWN
+               : VALUE_UNKNOWN;
+}
+
+static const Compiler regexp_compiler = {1 << 1, compile_regexp};
+
+typedef struct {
+    Call *call;
+    Text subject;
+    pcre2_match_data *data;
+    pcre2_match_context *context;
+    size_t steps, position;
+    int result; /* of the last match */
+} Matcher;
+
+/* PCRE2's own limit starts again at each position, and does not tell how much of it was used. */
+static int count_step(pcre2_callout_block *block, void *data) {
+    Matcher *matcher = data;
+    size_t position = block->current_position;
+    matcher->steps += 1 + (position - MIN(position, matcher->position)) / 16;
+    matcher->position = position;
+    return matcher->steps > STEPS_MAX ? PCRE2_ERROR_CALLOUT : 0;
+}
+
+static bool matcher_start(Matcher *matcher, Call *call, Text subject) {
+    *matcher = (Matcher){.call = call, .subject = subject.length ? subject : TEXT("")};
+    pcre2_general_context *memory = pcre2_general_context_create(allocate, release, call->arena);
+    if (!memory || !is_printable_ascii(subject) ||
+        !(matcher->data = pcre2_match_data_create_from_pattern(call->prepared, memory)) ||
+        !(matcher->context = pcre2_match_context_create(memory)))
+        return false;
+    pcre2_set_callout(matcher->context, count_step, matcher);
+    pcre2_set_heap_limit(matcher->context, HEAP_KIB_MAX);
+    return true;
+}
+
+/* False if there is no match, or no answer: see matcher_is_sure. */
+static bool matcher_find(Matcher *matcher, size_t from, uint32_t options) {
+    enum { BYTES_PER_STEP = 16, CALL_COST = 4 };
+    size_t before = matcher->steps;
+    matcher->result =
+        from > matcher->subject.length
+            ? PCRE2_ERROR_NOMATCH
+            : pcre2_match(matcher->call->prepared, (PCRE2_SPTR)matcher->subject.data,
+                          matcher->subject.length, from, options, matcher->data, matcher->context);
+    if (!call_spend(matcher->call, (matcher->steps - before + CALL_COST) * BYTES_PER_STEP))
+        matcher->result = PCRE2_ERROR_CALLOUT;
+    return matcher->result > 0;
+}
+
+static bool matcher_is_sure(const Matcher *matcher) {
+    return matcher->result > 0 || matcher->result == PCRE2_ERROR_NOMATCH;
+}
+
+static Value group(const Matcher *matcher, size_t number) {
+    const size_t *ends = pcre2_get_ovector_pointer(matcher->data) + 2 * number;
+    if (ends[0] == PCRE2_UNSET)
+        return NULL_VALUE;
+    return TEXT_VALUE(((Text){matcher->subject.data + ends[0], ends[1] - ends[0]}));
+}
+
+static size_t match_start(const Matcher *matcher) {
+    return pcre2_get_ovector_pointer(matcher->data)[0];
+}
+
+/* Where to look next: an empty match would be found again. */
+static size_t after_match(const Matcher *matcher) {
+    return match_start(matcher) + MAX(group(matcher, 0).text.length, 1);
+}
+
+static int64_t group_count(const Matcher *matcher) {
+    return pcre2_get_ovector_count(matcher->data) - 1;
+}
+
+/* ---- The functions. Those whose result is not new text give PCRE2's memory back at once. ---- */
+
+static Value released(Call *call, ArenaMark mark, const Matcher *matcher, Value result) {
+    arena_release(call->arena, mark);
+    return matcher_is_sure(matcher) ? result : UNKNOWN_VALUE;
+}
+
+static Value regexp_like(Call *call, const Value *args) {
+    ArenaMark mark = arena_mark(call->arena);
+    Matcher matcher;
+    bool found = matcher_start(&matcher, call, args[0].text) && matcher_find(&matcher, 0, 0);
+    return released(call, mark, &matcher, INTEGER_VALUE(found));
+}
+
+/* A match on the shared start that never reached its end holds for every text. */
+static Bounds bound_regexp_like(Call *call, const Bounds *args) {
+    ArenaMark mark = arena_mark(call->arena);
+    Matcher matcher = {0};
+    Text start = shared_start(args);
+    uint32_t options = 0;
+    pcre2_pattern_info(call->prepared, PCRE2_INFO_ALLOPTIONS, &options);
+    bool always = start.length && matcher_start(&matcher, call, start) &&
+                  matcher_find(&matcher, 0, PCRE2_PARTIAL_HARD);
+    /* A leading .* counts as an anchor too, but then the match would have reached the end. */
+    bool never = matcher.result == PCRE2_ERROR_NOMATCH && options & PCRE2_ANCHORED;
+    arena_release(call->arena, mark);
+    return integer_bounds(always, !never);
+}
+
+static Value regexp_extract(Call *call, const Value *args) {
+    ArenaMark mark = arena_mark(call->arena);
+    Matcher matcher;
+    int64_t number = call->expr->count > 2 ? args[2].integer : 0;
+    Value result = NULL_VALUE;
+    if (matcher_start(&matcher, call, args[0].text)) {
+        bool found = matcher_find(&matcher, 0, 0);
+        if (number < 0 || number > group_count(&matcher))
+            result = FAILED_VALUE;
+        else if (found)
+            result = group(&matcher, (size_t)number);
+    }
+    return released(call, mark, &matcher, result);
+}
+
+static Value regexp_count(Call *call, const Value *args) {
+    ArenaMark mark = arena_mark(call->arena);
+    Matcher matcher;
+    int64_t count = 0;
+    if (matcher_start(&matcher, call, args[0].text))
+        for (size_t from = 0; matcher_find(&matcher, from, 0); from = after_match(&matcher))
+            count++;
+    return released(call, mark, &matcher, INTEGER_VALUE(count));
+}
+
+static Value regexp_position(Call *call, const Value *args) {
+    ArenaMark mark = arena_mark(call->arena);
+    Matcher matcher;
+    int64_t start = call->expr->count > 2 ? args[2].integer : 1, position = -1;
+    int64_t wanted = call->expr->count > 3 ? args[3].integer : 1;
+    if (start < 1 || wanted < 1)
+        return FAILED_VALUE;
+    if ((uint64_t)start > args[0].text.length)
+        return INTEGER_VALUE(-1);
+    if (matcher_start(&matcher, call, args[0].text))
+        for (size_t from = (size_t)start - 1; wanted && matcher_find(&matcher, from, 0);
+             from = after_match(&matcher))
+            position = --wanted ? -1 : (int64_t)match_start(&matcher) + 1;
+    return released(call, mark, &matcher, INTEGER_VALUE(position));
+}
+
+/* $1 is a group, with as many digits as still name one; a backslash quotes. */
+static ValueState put_replacement(const Matcher *matcher, Buffer *out, Text with) {
+    while (with.length) {
+        int number, digit;
+        Value piece;
+        if (text_take(&with, '$')) {
+            if (!text_take_digits(&with, 1, &number) || number > group_count(matcher))
+                return VALUE_FAILED;
+            for (Text rest = with;
+                 text_take_digits(&rest, 1, &digit) && number * 10 + digit <= group_count(matcher);
+                 with = rest)
+                number = number * 10 + digit;
+            piece = group(matcher, (size_t)number);
+        } else {
+            if (text_take(&with, '\\') && !with.length)
+                return VALUE_FAILED;
+            piece = TEXT_VALUE(text_head(with, 1));
+            with = text_from(with, 1);
+        }
+        if (!call_put(matcher->call, out, piece.state == VALUE_KNOWN ? piece.text : TEXT("")))
+            return VALUE_UNKNOWN;
+    }
+    return VALUE_KNOWN;
+}
+
+static Value regexp_replace(Call *call, const Value *args) {
+    enum {
+        MATCHER_BYTES = 20 << 10
+    }; /* what PCRE2 takes, and keeps until the result is released */
+    Matcher matcher;
+    Text text = args[0].text, with = call->expr->count > 2 ? args[2].text : TEXT("");
+    Buffer result = {.arena = call->arena};
+    size_t done = 0;
+    call->evaluator->bytes += MATCHER_BYTES;
+    if (!matcher_start(&matcher, call, text))
+        return UNKNOWN_VALUE;
+    for (size_t from = 0; matcher_find(&matcher, from, 0); from = after_match(&matcher)) {
+        if (!call_put(call, &result, text_from(text_head(text, match_start(&matcher)), done)))
+            return UNKNOWN_VALUE;
+        ValueState state = put_replacement(&matcher, &result, with);
+        if (state != VALUE_KNOWN)
+            return STATE_VALUE(state);
+        done = match_start(&matcher) + group(&matcher, 0).text.length;
+    }
+    return matcher_is_sure(&matcher) && call_put(call, &result, text_from(text, done))
+               ? TEXT_VALUE(buffer_text(&result))
+               : UNKNOWN_VALUE;
+}
+
+/* clang-format off */
+static const Function rows[] = {
+    {"regexp_count", "ss>i", regexp_count, .compiler = &regexp_compiler},
+    {"regexp_extract", "ss?i>s", regexp_extract, .compiler = &regexp_compiler},
+    {"regexp_like", "ss>b", regexp_like, bound_regexp_like, .compiler = &regexp_compiler},
+    {"regexp_position", "ss?ii>I", regexp_position, .compiler = &regexp_compiler},
+    {"regexp_replace", "ss?s>s", regexp_replace, .compiler = &regexp_compiler},
+};
+/* clang-format on */
+
+const Family regexp_functions = {rows, COUNT_OF(rows)};
