@@ -38,13 +38,17 @@ static bool read_offset(Text text, DateBound *bound) {
     return read_unit(text_from(rest, number.length), &bound->unit);
 }
 
+bool date_rule_read(const DateRule *rule, Text text, int64_t *time) {
+    return date_format_read(&rule->pattern, text, CENTURY_OF_BOUNDS, time);
+}
+
 static bool read_bound(const DateRule *rule, Text text, DateBound *bound) {
     text = text_trim(text);
     *bound = (DateBound){.text = text, .unit = UNIT_DAY};
     bound->relative = text_equal_nocase(text_head(text, 3), TEXT("NOW"));
     if (bound->relative)
         return read_offset(text_trim(text_from(text, 3)), bound);
-    return date_format_read(&rule->pattern, text, CENTURY_OF_BOUNDS, &bound->amount);
+    return date_rule_read(rule, text, &bound->amount);
 }
 
 /* A time in the rule's format, for a message. */

@@ -24,6 +24,9 @@ typedef struct {
     Unit unit;
 } DateRule;
 
+/* Reads a value in the rule's format, with optional padding, whatever the range. */
+bool date_rule_read(const DateRule *rule, Text text, int64_t *time);
+
 /* The time that a bound stands for, floored to the format's precision. */
 bool date_bound_time(const DateRule *rule, const DateBound *bound, int64_t now, int64_t *time);
 
