@@ -287,7 +287,7 @@ static void search_path(Search *search, Text path, bool lenient, PathReading *be
     best->unsure = search->spent > SEARCH_BUDGET;
 }
 
-static Text last_name(Text path) {
+Text path_last_name(Text path) {
     size_t start = path.length;
     while (start && path.data[start - 1] != '/')
         start--;
@@ -313,12 +313,12 @@ static bool is_vouched_for(const Search *search, const PathReading *reading, Tex
     int level = __builtin_popcountll(reading->spelled) - 1;
     Text text = reading->texts[level];
     return search->reader->spaces[level] ||
-           text.data + text.length < last_name(text_head(folder, folder.length - 1)).data;
+           text.data + text.length < path_last_name(text_head(folder, folder.length - 1)).data;
 }
 
 /* People leave off a folder's last '/'. */
 static bool read_as_folder(Search *search, Text path, bool lenient, PathReading *reading) {
-    Text name = last_name(path);
+    Text name = path_last_name(path);
     char *folder = name.length ? arena_alloc(search->scratch, path.length + 1) : NULL;
     if (!folder)
         return false;
@@ -340,7 +340,7 @@ void path_read(const PathReader *reader, Text path, Arena *scratch, PathReading 
     search.scratch = scratch;
     search_path(&search, path, false, reading);
     bool above = reading->fit == PATH_ABOVE;
-    if (reading->fit == PATH_IN_RULES || (above && !last_name(path).length))
+    if (reading->fit == PATH_IN_RULES || (above && !path_last_name(path).length))
         return;
     if (read_as_folder(&search, path, false, reading) ||
         (!above && read_as_folder(&search, path, true, reading)))
