@@ -1,0 +1,244 @@
+/* From an object's path to its partition, and whether a plan or a filter selects that. */
+#include "base/calendar.h"
+#include "catalog/fault.h"
+#include "planner/conditions.h"
+#include "planner/eval.h"
+#include "planner/filter.h"
+#include "planner/matcher_strays.h"
+#include "planner/projected.h"
+
+enum { MATCHER_ROOM = 4096 };
+
+struct pfx_matcher {
+    /* The caller's plan but for the arena, or one that has a filter and no selection. */
+    pfx_plan plan;
+    const Space *rule_spaces[PFX_MAX_KEYS]; /* NULL where no rule limits a key */
+    Strays strays;
+    pfx_cancel cancel;
+    /* The rest serves one match. */
+    Arena scratch;
+    Task task;
+    PathReading reading;
+    pfx_match match;
+};
+
+static unsigned spelled_count(const PathReading *reading) {
+    return (unsigned)__builtin_popcountll(reading->spelled);
+}
+
+/* Only a template has partial texts, and there a string's value is its text. */
+static Bounds bounds_of_partial(Arena *arena, Type type, Text partial) {
+    if (type.kind != TYPE_VARCHAR || !partial.length)
+        return NO_BOUNDS;
+    Buffer above = {.arena = arena};
+    buffer_put(&above, partial);
+    buffer_put_char(&above, '\xff');
+    return (Bounds){.low = TEXT_VALUE(partial), .high = TEXT_VALUE(buffer_text(&above))};
+}
+
+/* Whether the filter can be TRUE of a partition whose location begins as the reading says. */
+static bool filter_may_hold(pfx_matcher *matcher, const PathReading *reading) {
+    const pfx_table *table = matcher->plan.table;
+    Evaluator evaluator = {.task = &matcher->task, .scratch = &matcher->scratch};
+    unsigned spelled = spelled_count(reading);
+    if (spelled == table->key_count) {
+        Value value = expr_value(&evaluator, matcher->plan.filter, reading->values);
+        if (value.state != VALUE_UNKNOWN)
+            return value.state == VALUE_KNOWN && value.integer;
+    }
+    Bounds *bounds = NEW_ARRAY(&matcher->scratch, Bounds, table->key_count);
+    for (unsigned level = 0; bounds && level < table->key_count; level++) {
+        Type type = table->keys[level].type;
+        bounds[level] = level < spelled ? bounds_of_value(type, reading->values[level])
+                        : level == spelled
+                            ? bounds_of_partial(&matcher->scratch, type, reading->partial)
+                            : NO_BOUNDS;
+    }
+    return !bounds || expr_outcomes(&evaluator, matcher->plan.filter, bounds) & MAY_BE_TRUE;
+}
+
+static unsigned contents_beneath(const pfx_matcher *matcher, const PathReading *reading) {
+    return selection_contents(matcher->plan.selection, reading->ordinals, spelled_count(reading));
+}
+
+/* For a reading in the selection's spaces, or in the rules' if there is no selection. */
+static bool may_be_selected(void *context, const PathReading *reading) {
+    pfx_matcher *matcher = context;
+    if (!matcher->plan.selection)
+        return filter_may_hold(matcher, reading);
+    return contents_beneath(matcher, reading) & HAS_SELECTED &&
+           (!reading->partial.length || filter_may_hold(matcher, reading));
+}
+
+static const pfx_value *publish_values(pfx_matcher *matcher) {
+    const pfx_table *table = matcher->plan.table;
+    const PathReading *reading = &matcher->reading;
+    if (!reading->location_length || reading->typed != reading->spelled)
+        return NULL;
+    pfx_value *values = NEW_ARRAY(&matcher->scratch, pfx_value, table->key_count);
+    for (unsigned level = 0; values && level < table->key_count; level++)
+        values[table->keys[level].position] =
+            value_public(&matcher->scratch, table->keys[level].type, reading->values[level]);
+    return values;
+}
+
+static void set_partition(pfx_match *match, Text path, const pfx_value *values, size_t length) {
+    match->values = values;
+    match->location_length = values ? length : 0;
+    match->hidden = length && path_is_hidden(text_from(path, length));
+}
+
+static void judge(pfx_matcher *matcher, bool selected) {
+    const PathReading *reading = &matcher->reading;
+    matcher->match.verdict = !selected && !reading->unsure ? PFX_REJECTED
+                             : reading->location_length    ? PFX_SELECTED
+                                                           : PFX_ABOVE;
+}
+
+/* False if the path leads to none of the partitions that the selection knows. */
+static bool match_selection(pfx_matcher *matcher, Text path) {
+    const Selection *selection = matcher->plan.selection;
+    PathReader reader = {selection->table, selection->spaces, may_be_selected, matcher};
+    PathReading *reading = &matcher->reading;
+    for (bool first = true;; first = false) {
+        path_read(&reader, path, &matcher->scratch, reading);
+        if (reading->fit != PATH_IN_RULES && !(first && reading->fit == PATH_ABOVE))
+            return false;
+        unsigned contents = contents_beneath(matcher, reading);
+        if (contents) {
+            judge(matcher, reading->partial.length ? may_be_selected(matcher, reading)
+                                                   : contents & HAS_SELECTED);
+            return true;
+        }
+        if (!reading->location_length)
+            return false;
+        /* An index has each of these values, but not together. It may have a partition higher up.
+         */
+        path = text_head(path, reading->location_length - 1);
+        path.length -= path_last_name(path).length;
+    }
+}
+
+static void match_rules(pfx_matcher *matcher, Text path) {
+    const pfx_plan *plan = &matcher->plan;
+    PathReader reader = {plan->table, matcher->rule_spaces,
+                         plan->selection ? NULL : may_be_selected, matcher};
+    PathReading *reading = &matcher->reading;
+    pfx_match *match = &matcher->match;
+    path_read(&reader, path, &matcher->scratch, reading);
+    if (reading->fit == PATH_OUTSIDE_RULES || reading->fit == PATH_OUTSIDE_LAYOUT) {
+        match->verdict =
+            reading->fit == PATH_OUTSIDE_RULES ? PFX_OUTSIDE_RULES : PFX_OUTSIDE_LAYOUT;
+        fault_describe(match, &reader, reading, path, &matcher->scratch);
+    } else if (!plan->selection) {
+        judge(matcher, filter_may_hold(matcher, reading));
+    } else if (plan->index && reading->location_length) {
+        match->verdict = PFX_NOT_INDEXED;
+        match->cause = "not-indexed";
+        match->reason = "the index does not have this partition at this location";
+    } else {
+        /* The plan has every value of an injected key that its filter can match. */
+        match->verdict = PFX_REJECTED;
+    }
+}
+
+static void match_path(pfx_matcher *matcher, Text path) {
+    pfx_match *match = &matcher->match;
+    bool known = matcher->plan.selection && match_selection(matcher, path);
+    Stray stray;
+    size_t stray_length = strays_find(&matcher->strays, path, &stray);
+    size_t length = known ? matcher->reading.location_length : 0;
+    if (stray_length > length || (stray_length && stray_length == length && stray.selected)) {
+        match->verdict = stray.selected ? PFX_SELECTED : PFX_REJECTED;
+        set_partition(match, path, NULL, stray_length);
+        return;
+    }
+    if (!length && strays_selected_beneath(&matcher->strays, path)) {
+        match->verdict = PFX_ABOVE;
+        return;
+    }
+    if (!known)
+        match_rules(matcher, path);
+    if (matcher->reading.location_length)
+        set_partition(match, path, publish_values(matcher), matcher->reading.location_length);
+}
+
+pfx_status pfx_matcher_match(const pfx_match **match, pfx_matcher *matcher, const char *path,
+                             size_t length, pfx_error *error) {
+    arena_release(&matcher->scratch, (ArenaMark){0});
+    matcher->scratch.failed = false;
+    matcher->task = plan_task(&matcher->plan, &matcher->scratch, error);
+    matcher->task.cancel = matcher->cancel;
+    matcher->match = (pfx_match){.cause = "", .reason = ""};
+    match_path(matcher, length ? (Text){path, length} : TEXT(""));
+    if (matcher->plan.selection)
+        selection_is_sound(matcher->plan.selection, &matcher->task);
+    pfx_status status = task_finish(&matcher->task);
+    *match = status == PFX_OK ? &matcher->match : NULL;
+    return status;
+}
+
+static pfx_matcher *open_matcher(pfx_allocator allocator, const pfx_plan *plan) {
+    pfx_matcher *matcher = handle_create(allocator, sizeof *matcher, MATCHER_ROOM);
+    if (matcher) {
+        Arena arena = matcher->plan.arena;
+        matcher->plan = *plan;
+        matcher->plan.arena = arena;
+        matcher->scratch = arena_start(allocator, NULL, 0);
+    }
+    return matcher;
+}
+
+static pfx_status deliver(pfx_matcher **out, pfx_matcher *matcher, Task *task) {
+    const pfx_plan *plan = &matcher->plan;
+    for (unsigned level = 0; level < plan->table->key_count && task_ok(task); level++) {
+        const Rule *rule = plan->table->keys[level].rule;
+        if (rule && rule->kind != &injected_rule)
+            matcher->rule_spaces[level] = projected_space(task, plan->table, level, plan->info.now);
+    }
+    pfx_status status = task_finish(task);
+    if (status == PFX_OK)
+        *out = matcher;
+    else
+        pfx_matcher_free(matcher);
+    return status;
+}
+
+pfx_status pfx_plan_matcher(pfx_matcher **out, const pfx_plan *plan, pfx_error *error) {
+    *out = NULL;
+    pfx_matcher *matcher = open_matcher(plan->arena.allocator, plan);
+    if (!matcher)
+        return error_out_of_memory(error);
+    Task task = plan_task(plan, &matcher->plan.arena, error);
+    strays_collect(task.arena, plan->selection, &matcher->strays);
+    return deliver(out, matcher, &task);
+}
+
+pfx_status pfx_table_matcher(pfx_matcher **out, const pfx_table *table, const pfx_filter *filter,
+                             const pfx_plan_options *given, pfx_error *error) {
+    *out = NULL;
+    pfx_plan_options options;
+    if (!options_read(&options, sizeof options, given, error))
+        return PFX_MISUSE;
+    if (filter && !filter->parsed.root)
+        return error_set(error, PFX_MISUSE, "the filter is not finished: call pfx_filter_finish");
+    pfx_plan unplanned = {.table = table,
+                          .source = filter ? filter->source : TEXT(""),
+                          .budget = options.budget ? options.budget : DEFAULT_BUDGET,
+                          .info.now = options.now ? *options.now : time_now()};
+    pfx_matcher *matcher = open_matcher(
+        options.allocator.resize ? options.allocator : table->arena.allocator, &unplanned);
+    if (!matcher)
+        return error_out_of_memory(error);
+    Task task = plan_task(&unplanned, &matcher->plan.arena, error);
+    task.cancel = matcher->cancel = options.cancel;
+    Binder binder = {.task = &task, .table = table, .options = &options, .now = unplanned.info.now};
+    conditions_bind(&binder, &matcher->plan, filter ? filter->parsed.root : NULL);
+    return deliver(out, matcher, &task);
+}
+
+void pfx_matcher_free(pfx_matcher *matcher) {
+    if (matcher)
+        arena_free(&matcher->scratch);
+    handle_free(matcher);
+}

@@ -1,0 +1,163 @@
+/* Matching paths against a plan, and against a filter alone. */
+#include "base/hive.h"
+#include "tests/catalog/ddl.h"
+
+#define TRAIL                                                                                      \
+    PROJECTED("dt string, id string, hour int",                                                    \
+              DATE("dt", "yyyy/MM/dd", "2025/12/30,NOW") ENUM("id", "a,b") INTEGER("hour", "0,23") \
+                  RULE("hour", "digits", "2") TEMPLATE("s3://b/t/${id}/Trail/${dt}/${hour}"))
+
+typedef const char *const Cases[][2];
+
+/* The verdict, the values, the cause, and the part of the path that is at fault. */
+static const char *describe(pfx_matcher *matcher, const pfx_table *table, const char *path) {
+    static const char *const verdicts[] = {"selected",  "rejected", "above",
+                                           "unindexed", "rules",    "layout"};
+    const pfx_match *match;
+    ck_assert_int_eq(pfx_matcher_match(&match, matcher, path, strlen(path), NULL), PFX_OK);
+    Buffer out = {.arena = test_task("")->arena};
+    buffer_printf(&out, "%s%s", verdicts[match->verdict], match->hidden ? " hidden" : "");
+    for (size_t i = 0; match->values && pfx_table_key(table, i); i++)
+        buffer_printf(&out, " %s", match->values[i].text);
+    if (*match->cause)
+        buffer_printf(&out, " %s:%s:%.*s", match->cause, match->key ? match->key->name : "",
+                      (int)match->length, path + match->offset);
+    ck_assert(!*match->cause == !*match->reason);
+    return buffer_text(&out).data;
+}
+
+static void expect_of_plan(const pfx_table *table, const pfx_index *index, const char *sql,
+                           Cases cases, size_t count) {
+    pfx_plan_options options = {.size = sizeof options, .now = &test_now, .index = index};
+    pfx_plan *plan;
+    pfx_matcher *matcher;
+    ck_assert_int_eq(pfx_plan_create(&plan, table, sql, strlen(sql), &options, NULL), PFX_OK);
+    ck_assert_int_eq(pfx_plan_matcher(&matcher, plan, NULL), PFX_OK);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_str_eq(describe(matcher, table, cases[i][0]), cases[i][1]);
+    pfx_matcher_free(matcher);
+    pfx_plan_free(plan);
+}
+
+static void expect_of_filter(const pfx_table *table, const char *sql, Cases cases, size_t count) {
+    pfx_plan_options options = {.size = sizeof options, .now = &test_now};
+    pfx_filter *filter;
+    pfx_matcher *matcher;
+    ck_assert_int_eq(pfx_filter_parse(&filter, sql, strlen(sql), NULL, NULL), PFX_OK);
+    ck_assert_int_eq(pfx_table_matcher(&matcher, table, filter, &options, NULL), PFX_OK);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_str_eq(describe(matcher, table, cases[i][0]), cases[i][1]);
+    pfx_matcher_free(matcher);
+    pfx_filter_free(filter);
+}
+
+static void expect_of_both(const char *ddl, const char *sql, Cases cases, size_t count) {
+    pfx_table *table = parse_table(ddl, NULL);
+    expect_of_plan(table, NULL, sql, cases, count);
+    expect_of_filter(table, sql, cases, count);
+    pfx_table_free(table);
+}
+
+START_TEST(judges_objects_and_folders) {
+    static Cases cases = {
+        {"s3://b/t/a/Trail/2026/07/14/09/f.gz", "selected 2026/07/14 a 9"},
+        {"s3://b/t/a/Trail/2026/07/14/09/_tmp/f", "selected hidden 2026/07/14 a 9"},
+        {"s3a://b/t/a/Trail/2026/07/14/09", "selected 2026/07/14 a 9"},
+        {"s3://b/t/a/Trail/2026/06/30/09/f.gz", "rejected 2026/06/30 a 9"},
+        {"s3://b/t/b/Trail/2026/07/14/09/f.gz", "rejected 2026/07/14 b 9"},
+        {"", "above"},
+        {"s3://b/t/a/", "above"},
+        {"s3://b/t/a/Trail/2026/", "above"},
+        {"s3://b/t/a/Trail/2026/07/01/", "above"},
+        {"s3://b/t/b/", "rejected"},
+        {"s3://b/t/a/Trail/2025/", "rejected"},
+        {"s3://b/t/a/Trail/2026/06/30/", "rejected"},
+    };
+    expect_of_both(TRAIL, "id = 'a' AND dt >= '2026/07/01' AND body = 'x'", cases, COUNT_OF(cases));
+}
+
+START_TEST(says_why_a_path_is_outside) {
+    static Cases cases = {
+        {"s3://b/t/c/Trail/2026/07/14/09/f", "rules 2026/07/14 c 9 not-in-enum:id:c"},
+        {"s3://b/t/A/", "rules other-spelling:id:A"},
+        {"s3://b/t/a/Trail/2026/07/15/09/f", "rules 2026/07/15 a 9 outside-range:dt:2026/07/15"},
+        {"s3://b/t/a/Trail/2026/07/14/9/f", "rules 2026/07/14 a 9 other-padding:hour:9"},
+        {"s3://b/t/a/Trail/2026/07/14/x/_f", "rules hidden other-format:hour:x"},
+        {"s3://b/t/a/Trail/2026-07-14/f", "layout other-format:dt:2026-07-14"},
+        {"s3://b/t/a/Trail/2026/07/f.gz", "layout stray-file::f.gz"},
+        {"s3://b/t/a/Trail/2026/07/14/f.gz", "layout stray-file::f.gz"},
+        {"s3://b/t/a/f.gz", "layout stray-file::f.gz"},
+        {"s3://b/t/_SUCCESS", "layout hidden stray-file::_SUCCESS"},
+        {"s3://b/t/a/trail/2026/", "layout other-case::trail/"},
+        {"s3://b/t/a/Digest/2026/", "layout other-folder::Digest/"},
+        {"s3://b/u/a/", "layout other-root::u/"},
+    };
+    expect_of_both(TRAIL, "", cases, COUNT_OF(cases));
+}
+
+START_TEST(rejects_other_values_of_an_injected_key) {
+    static Cases cases = {{"/t/x/1/f", "selected x 1"},
+                          {"/t/y/1/f", "rejected y 1"},
+                          {"/t/y/", "rejected"},
+                          {"/t/y/3/f", "rules y 3 outside-range:n:3"}};
+    expect_of_both(
+        PROJECTED("k string, n int", INJECTED("k") INTEGER("n", "1,2") TEMPLATE("/t/${k}/${n}")),
+        "k = 'x'", cases, COUNT_OF(cases));
+}
+
+START_TEST(selects_a_shared_location_if_any_of_its_partitions_is) {
+    static Cases cases = {{"/t/111/f", "selected 11 1"}, {"/t/12/f", "rejected 1 2"}};
+    expect_of_both(PROJECTED("m int, d int",
+                             INTEGER("m", "1,12") INTEGER("d", "1,31") TEMPLATE("/t/${m}${d}")),
+                   "m = 11", cases, COUNT_OF(cases));
+}
+
+START_TEST(a_table_without_keys_is_one_partition) {
+    static Cases cases = {{"/t/x/f", "selected"}, {"/u/f", "layout other-root::u/"}};
+    expect_of_both("CREATE TABLE t (c int) LOCATION '/t'", "c = 1", cases, COUNT_OF(cases));
+}
+
+START_TEST(discovers_partitions_without_an_index) {
+    static Cases cases = {
+        {"s3://b/t/s=a%20b/n=07/f", "selected a b 7"},
+        {"s3://b/t/s=a/n=" HIVE_NULL "/f", "rejected a "},
+        {"s3://b/t/s=a/", "above"},
+        {"s3://b/t/s=z/", "rejected"},
+        {"s3://b/t/s=a/n=x/f", "rules other-type:n:x"},
+        {"s3://b/t/_temporary/0/f", "layout hidden other-folder::_temporary/"},
+    };
+    pfx_table *table = parse_table(TABLE("s string, n int", ""), NULL);
+    expect_of_filter(table, "upper(s) LIKE 'A%' AND n > 1", cases, COUNT_OF(cases));
+    pfx_table_free(table);
+}
+
+static pfx_status match_with_both(pfx_allocator allocator) {
+    static const char *const paths[] = {"s3://b/t/a/Trail/2026/07/14/09/f", "s3://b/t/c/"};
+    pfx_table *table = parse_table(TRAIL, NULL);
+    pfx_plan_options options = {.size = sizeof options, .allocator = allocator, .now = &test_now};
+    pfx_plan *plan;
+    pfx_matcher *matchers[2] = {0};
+    pfx_status status = pfx_plan_bind(&plan, table, NULL, &options, NULL);
+    if (status == PFX_OK)
+        status = pfx_plan_matcher(&matchers[0], plan, NULL);
+    if (status == PFX_OK)
+        status = pfx_table_matcher(&matchers[1], table, NULL, &options, NULL);
+    for (size_t i = 0; i < COUNT_OF(matchers); i++) {
+        const pfx_match *match;
+        if (status == PFX_OK)
+            status = pfx_matcher_match(&match, matchers[i], paths[i], strlen(paths[i]), NULL);
+        pfx_matcher_free(matchers[i]);
+    }
+    pfx_plan_free(plan);
+    pfx_table_free(table);
+    return status;
+}
+
+START_TEST(survives_each_failed_allocation) {
+    fail_each_allocation(match_with_both);
+}
+
+TESTS(judges_objects_and_folders, says_why_a_path_is_outside,
+      rejects_other_values_of_an_injected_key,
+      selects_a_shared_location_if_any_of_its_partitions_is, a_table_without_keys_is_one_partition,
+      discovers_partitions_without_an_index, survives_each_failed_allocation)
