@@ -118,6 +118,20 @@ static bool open_folder(Task *task, pfx_catalog *catalog, const char *path) {
     return catalog->tables.count || add_files(catalog, (Text){0}, &children);
 }
 
+/* Beside glue.json, a table's index is glue.SCHEMA.TABLE.partitions. */
+static Text index_stem(Arena *arena, const char *path, Text schema, Text name) {
+    const char *dot = strrchr(base_name(path), '.');
+    Buffer stem = {.arena = arena};
+    buffer_put(&stem, dot ? (Text){path, (size_t)(dot - path)} : text_of(path));
+    size_t start = stem.length;
+    buffer_printf(&stem, ".%.*s.%.*s", (int)schema.length, schema.data, (int)name.length,
+                  name.data);
+    for (size_t i = start; i < stem.length; i++)
+        if (stem.data[i] == '/')
+            stem.data[i] = '_';
+    return buffer_text(&stem);
+}
+
 static bool open_file(Task *task, pfx_catalog *catalog, const char *path) {
     Arena scratch = arena_start(catalog->arena.allocator, NULL, 0);
     Task reading = {.arena = &scratch, .error = task->error};
@@ -127,13 +141,11 @@ static bool open_file(Task *task, pfx_catalog *catalog, const char *path) {
         definitions_read(&reading, &drafts))
         catalog->text = text_copy(task->arena, text);
     const char *file = arena_printf(task->arena, "%s", path);
-    int folder_length = (int)(base_name(path) - path);
     for (size_t i = 0; catalog->text.data && i < drafts.count; i++) {
         const Definition *table = &drafts.items[i].definition;
         Text schema = table->schema.length ? table->schema : TEXT(DEFAULT_SCHEMA);
-        const char *stem = arena_printf(&scratch, "%.*s%.*s.%.*s", folder_length, path,
-                                        SHOW(schema), SHOW(table->name));
-        if (!add_table(catalog, schema, table->name, file, text_of(stem)))
+        if (!add_table(catalog, schema, table->name, file,
+                       index_stem(&scratch, path, schema, table->name)))
             break;
     }
     task->status = task_finish(&reading);

@@ -158,12 +158,10 @@ static void check_steps(const Check *check, const DateRule *rule) {
                      "key %.*s counts its steps from NOW, so they land on other locations as time "
                      "passes",
                      SHOW(key));
-    else if (ratio > 1 && rule->unit < rule->precision && rule->precision > UNIT_DAY)
+    else if (rule->unit <= UNIT_DAY && rule->precision > UNIT_DAY)
         check_report(check, PFX_NOTE, "sparse-steps", span,
-                     arena_printf(check->task->arena,
-                                  "if data can arrive in any %s, step by one %s", period, period),
-                     "key %.*s keeps the %s of its range's start; data under any other is not read",
-                     SHOW(key), period);
+                     "if data can arrive at other times of day, use a shorter step",
+                     "key %.*s has only the time of day at which its range starts", SHOW(key));
 }
 
 void check_date_rule(const Check *check, const Rule *base) {

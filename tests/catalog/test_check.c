@@ -155,7 +155,7 @@ START_TEST(finds_mistakes_in_locations) {
 START_TEST(reports_everything_in_one_run) {
     static const Case cases[] = {
         {MANY_MISTAKES,
-         "!projection-off !bad-range !unknown-rule week-based-year "
+         "!missing-property !projection-off !bad-range !bad-number !unknown-rule week-based-year "
          "!bad-range !template-missing-key",
          ""},
         {"CREATE TABLE a (c int); CREATE TABLE b (c int)", "!location-missing !location-missing",

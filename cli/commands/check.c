@@ -1,0 +1,88 @@
+/* prefixplan check */
+#include "cli/output.h"
+#include "cli/request.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    pfx_table_options options;
+    bool json;
+    bool failed, warned;
+} Checking;
+
+static void print_json(const pfx_diagnostic *finding, const char *file) {
+    json_open(NULL);
+    json_string("file", file);
+    if (finding->place.source == PFX_IN_NOTHING) {
+        json_string("line", NULL);
+        json_string("column", NULL);
+    } else {
+        json_count("line", finding->place.line);
+        json_count("column", finding->place.column);
+    }
+    json_string("severity", severity_name(finding->severity));
+    json_string("code", finding->code);
+    json_string("message", finding->message);
+    json_string("fix", finding->fix);
+    json_close();
+}
+
+/* Every line names its file, also that of a finding about the file as a whole. */
+static void print_text(const pfx_diagnostic *finding, const char *file) {
+    pfx_diagnostic placed = *finding;
+    if (placed.place.source == PFX_IN_NOTHING)
+        placed.place = (pfx_place){.source = PFX_IN_DEFINITION, .line = 1, .column = 1};
+    report_diagnostic(stdout, &placed, &(SourceNames){.definition = file});
+}
+
+static int check_input(Checking *checking, const Input *input) {
+    pfx_report *report;
+    pfx_error error;
+    if (pfx_table_check(&report, input->text, input->length, &checking->options, &error))
+        return report_error(&error, NULL);
+    const pfx_diagnostic *finding;
+    for (size_t i = 0; (finding = pfx_report_finding(report, i)); i++) {
+        checking->failed |= finding->severity == PFX_ERROR;
+        checking->warned |= finding->severity == PFX_WARNING;
+        (checking->json ? print_json : print_text)(finding, input->name);
+    }
+    pfx_report_free(report);
+    return EXIT_DONE;
+}
+
+static int run(const Arguments *arguments) {
+    int64_t now;
+    Checking checking = {.options = PFX_OPTIONS(pfx_table_options),
+                         .json = option_is_json(arguments)};
+    checking.options.name = option_value(arguments, "table");
+    checking.options.now = option_time(arguments, "now", &now) ? &now : NULL;
+    for (const char **path = arguments->operands; *path; path++) {
+        Input input;
+        if (input_read(&input, *path) || check_input(&checking, &input))
+            checking.failed = true;
+        free(input.text);
+    }
+    if (checking.failed)
+        return EXIT_FAILED;
+    return checking.warned && option_value(arguments, "strict") ? EXIT_GUARD : EXIT_DONE;
+}
+
+static const Option check_options[] = {
+    {"strict", NULL, "exit with 3 if there are warnings", 0},
+    {"table", "NAME", "check only this one of a file's definitions", 0},
+    {"now", "TIME", "the clock, such as 2026-07-14T10:30:00Z", 0},
+    {0}};
+
+const Command check_command = {
+    .name = "check",
+    .operands = "TABLE...",
+    .summary = "mistakes in a definition",
+    .details = "Prints every mistake in each definition, with its fix, and nothing for a clean\n"
+               "one. Errors exit with 1; warnings with 0, or with 3 under --strict.\n\n"
+               "  prefixplan check tables/*.sql --strict\n"
+               "  terraform show -json | prefixplan check - --format json",
+    .topic = TOPIC_DEFINITION,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options = {check_options, format_options},
+    .run = run};

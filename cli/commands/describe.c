@@ -1,0 +1,165 @@
+/* prefixplan describe */
+#include "cli/output.h"
+#include "cli/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WIDEST_COLUMN = 32 };
+
+/* What a rule may read, in the order in which it is shown. */
+static const struct {
+    const char *rule, *name;
+} rule_properties[] = {
+    {"enum", "values"}, {"integer", "range"}, {"integer", "interval"}, {"integer", "digits"},
+    {"date", "format"}, {"date", "range"},    {"date", "interval"},    {"date", "interval.unit"},
+};
+
+typedef const pfx_column *(*ColumnAt)(const pfx_table *table, size_t i);
+
+/* Calls `show` for each property that the key's rule reads and the table sets. */
+static void show_rule(const pfx_table *table, const pfx_column *key,
+                      void (*show)(const char *name, const char *value)) {
+    for (size_t i = 0; i < sizeof rule_properties / sizeof *rule_properties; i++) {
+        const char *name = rule_properties[i].name;
+        if (strcmp(rule_properties[i].rule, key->rule) != 0)
+            continue;
+        size_t size = sizeof "projection.." + strlen(key->name) + strlen(name);
+        char *full = checked(malloc(size));
+        snprintf(full, size, "projection.%s.%s", key->name, name);
+        const char *value = pfx_table_property(table, full);
+        free(full);
+        if (value)
+            show(name, value);
+    }
+}
+
+static void put(const char *text, size_t width) {
+    size_t length = strlen(text);
+    put_printable(stdout, text, length);
+    printf("%*s", (int)(width > length ? width - length : 0), "");
+}
+
+static void print_field(const char *label, const char *value) {
+    if (!value || !*value)
+        return;
+    printf("%-12s", label);
+    output_line(value, strlen(value));
+}
+
+static void print_property(const char *name, const char *value) {
+    printf("      %-15s", name);
+    output_line(value, strlen(value));
+}
+
+static void print_columns(const pfx_table *table, const char *heading, ColumnAt column_at) {
+    const pfx_column *column;
+    size_t width = 0;
+    for (size_t i = 0; (column = column_at(table, i)); i++)
+        if (strlen(column->name) > width && strlen(column->name) <= WIDEST_COLUMN)
+            width = strlen(column->name);
+    for (size_t i = 0; (column = column_at(table, i)); i++) {
+        if (!i)
+            printf("\n%s\n", heading);
+        put("  ", 0);
+        put(column->name, width);
+        /* A nested type may be declared over several lines. */
+        const char *rest = column->type_name;
+        for (put(" ", 0); *rest; rest += strspn(rest, " \t\r\n")) {
+            size_t length = strcspn(rest, "\t\r\n");
+            putchar(' ');
+            put_printable(stdout, rest, length);
+            rest += length;
+        }
+        printf("%s%s\n", *column->rule ? ", projected as " : "", column->rule);
+        show_rule(table, column, print_property);
+    }
+}
+
+static void print_text(const pfx_table *table, const char *index_file) {
+    const pfx_table_info *info = pfx_table_describe(table);
+    printf("%-12s", "table");
+    put(info->schema, 0);
+    put(*info->schema ? "." : "", 0);
+    output_line(info->name, strlen(info->name));
+    print_field("location", info->location);
+    print_field("layout", info->key_count ? info->layout : NULL);
+    print_field("partitions", !info->key_count  ? "one, at the location"
+                              : info->projected ? "projected"
+                              : index_file      ? "from the index"
+                                                : "from an index, which is not there yet");
+    print_field("index", index_file);
+    print_field("format", *info->format ? info->format : info->serde);
+    print_columns(table, "partition keys", pfx_table_key);
+    print_columns(table, "columns", pfx_table_column);
+}
+
+static void print_json_columns(const pfx_table *table, const char *name, ColumnAt column_at) {
+    json_open_array(name);
+    const pfx_column *column;
+    for (size_t i = 0; (column = column_at(table, i)); i++) {
+        json_open(NULL);
+        json_string("name", column->name);
+        json_string("type", column->type_name);
+        if (*column->rule) {
+            json_open("projection");
+            json_string("type", column->rule);
+            show_rule(table, column, json_string);
+            json_close();
+        }
+        json_close();
+    }
+    json_close_array();
+}
+
+static void print_json(const pfx_table *table, const char *index_file) {
+    const pfx_table_info *info = pfx_table_describe(table);
+    json_open(NULL);
+    json_string("schema", info->schema);
+    json_string("name", info->name);
+    json_string("location", info->location);
+    json_string("layout", info->layout);
+    json_boolean("projected", info->projected);
+    json_boolean("templated", info->templated);
+    json_string("index_file", index_file);
+    json_string("format", info->format);
+    json_string("serde", info->serde);
+    print_json_columns(table, "keys", pfx_table_key);
+    print_json_columns(table, "columns", pfx_table_column);
+    json_close();
+}
+
+static int run(const Arguments *given) {
+    Arguments arguments = *given;
+    /* `describe CATALOG NAME` is `describe NAME --catalog CATALOG`. */
+    if (given->operand_count == 2) {
+        if (option_value(given, "catalog"))
+            usage_error(given->command, "give CATALOG or --catalog, not both");
+        static const Option catalog = {.name = "catalog"};
+        arguments.given[arguments.given_count++] = (GivenOption){&catalog, given->operands[0]};
+    }
+    Request request;
+    request_start(&request, &arguments);
+    int status = request_open_table(&request, given->operands[given->operand_count - 1]);
+    if (!status) {
+        const char *index = request.index_path;
+        (option_is_json(given) ? print_json : print_text)(
+            request.table, index && !access(index, F_OK) ? index : NULL);
+    }
+    request_free(&request);
+    return status;
+}
+
+const Command describe_command = {
+    .name = "describe",
+    .operands = "[CATALOG] TABLE",
+    .summary = "a table's keys, columns and layout",
+    .details = "Shows how a definition was read. After a CATALOG, TABLE is a name in it.\n\n"
+               "  prefixplan describe trail.sql\n"
+               "  prefixplan describe catalog/ logs.trail --format json",
+    .topic = TOPIC_DEFINITION,
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = {table_options, format_options},
+    .run = run};

@@ -1,0 +1,89 @@
+/* prefixplan tables */
+#include "cli/output.h"
+
+#include <string.h>
+#include <strings.h>
+
+static void print_schemas(const pfx_catalog *catalog, bool json) {
+    const char *schema;
+    for (size_t i = 0; (schema = pfx_catalog_schema(catalog, i)); i++) {
+        if (!json) {
+            output_line(schema, strlen(schema));
+            continue;
+        }
+        json_open(NULL);
+        json_string("schema", schema);
+        json_close();
+    }
+}
+
+static void print_table(const pfx_catalog_entry *entry, bool json) {
+    if (!json) {
+        put_printable(stdout, entry->schema, strlen(entry->schema));
+        putchar('.');
+        output_line(entry->name, strlen(entry->name));
+        return;
+    }
+    json_open(NULL);
+    json_string("schema", entry->schema);
+    json_string("name", entry->name);
+    json_string("file", entry->file);
+    json_string("index_file", entry->index_file);
+    json_close();
+}
+
+/* `schema` may be NULL. */
+static int print_tables(const pfx_catalog *catalog, const char *schema, bool json) {
+    const pfx_catalog_entry *entry;
+    bool any = false;
+    for (size_t i = 0; (entry = pfx_catalog_table(catalog, i)); i++)
+        if (!schema || !strcasecmp(entry->schema, schema)) {
+            print_table(entry, json);
+            any = true;
+        }
+    if (!any && schema)
+        return report_failure("the catalog has no schema %s; --schemas lists them", schema);
+    if (!any)
+        report_warning("the catalog has no SCHEMA/TABLE.sql or SCHEMA/TABLE.json file");
+    return EXIT_DONE;
+}
+
+static int run(const Arguments *arguments) {
+    const char *named = option_value(arguments, "catalog");
+    const char *path = named ? named : arguments->operands[0];
+    if (!path)
+        usage_error(arguments->command, "an operand is missing");
+    const char **rest = arguments->operands + !named;
+    bool json = option_is_json(arguments), schemas = option_value(arguments, "schemas");
+    if (rest[0] && (schemas || rest[1]))
+        usage_error(arguments->command, "'%s' is one operand too many", rest[!schemas]);
+    pfx_catalog *catalog;
+    pfx_error error;
+    if (pfx_catalog_open(&catalog, path, NULL, &error))
+        return report_error(&error, &(SourceNames){.definition = path});
+    int status = EXIT_DONE;
+    if (schemas)
+        print_schemas(catalog, json);
+    else
+        status = print_tables(catalog, rest[0], json);
+    pfx_catalog_free(catalog);
+    return status;
+}
+
+static const Option tables_options[] = {
+    {"schemas", NULL, "list the schemas instead", 0},
+    {"catalog", "PATH", "names CATALOG, as it does for other commands", 0},
+    {0}};
+
+const Command tables_command = {
+    .name = "tables",
+    .operands = "CATALOG [SCHEMA]",
+    .summary = "the tables of a catalog",
+    .details = "Prints each table as schema.table. CATALOG is a folder of SCHEMA/TABLE.sql\n"
+               "files, or a file with the output of `aws glue get-tables`.\n\n"
+               "  prefixplan tables catalog/ logs\n"
+               "  prefixplan tables glue.json --schemas",
+    .topic = TOPIC_DEFINITION,
+    .most_operands = 2,
+    .options = {tables_options, format_options},
+    .run = run};
