@@ -40,14 +40,19 @@ uint32_t heading_counterpart(const Heading *heading, uint32_t i, const Heading *
     return from_end <= MIN(heading->tail, other->tail) ? other->count - from_end : NO_ATTRIBUTE;
 }
 
-bool attribute_goes_by(const Attribute *attribute, const Syntax *qualifier) {
+/* With `any_schema`, a table that FROM names without a schema is in whichever one is asked for. */
+static bool goes_by(const Attribute *attribute, const Syntax *qualifier, bool any_schema) {
     const Syntax *own = attribute->qualifier;
     if (!own || qualifier->kind != SYNTAX_COLUMN || !text_equal(own->text, qualifier->text))
         return false;
-    /* An alias has no schema. */
-    return !qualifier->count ||
-           (own->kind == SYNTAX_COLUMN &&
-            (!own->count || text_equal(qualifier_of(own), qualifier_of(qualifier))));
+    if (!qualifier->count)
+        return true;
+    return own->kind == SYNTAX_COLUMN && /* an alias has no schema */
+           (own->count ? text_equal(qualifier_of(own), qualifier_of(qualifier)) : any_schema);
+}
+
+bool attribute_goes_by(const Attribute *attribute, const Syntax *qualifier) {
+    return goes_by(attribute, qualifier, false);
 }
 
 /* Gaps have empty names, so they share a chain. */
@@ -69,16 +74,15 @@ static bool index_names(Work *work, Heading *heading) {
     return heading->buckets;
 }
 
-/* Counts up to two attributes that are called `wanted`, and can be reached as `name` is qualified.
- */
+/* Counts up to two attributes called `wanted` that have the qualifier of `name`. */
 static unsigned count_attributes(Work *work, const Heading *heading, Text wanted,
-                                 const Syntax *name, uint32_t *last) {
+                                 const Syntax *name, bool any_schema, uint32_t *last) {
     unsigned count = 0;
     for (uint32_t next = *bucket_of(heading, wanted); next && count < 2 && work_spend(work, 2);
          next = heading->chain[next - 1]) {
         const Attribute *attribute = &heading->attributes[next - 1];
         if (text_equal(attribute->name, wanted) &&
-            (name->count ? attribute_goes_by(attribute, name->args[0]) : !attribute->hidden)) {
+            (name->count ? goes_by(attribute, name->args[0], any_schema) : !attribute->hidden)) {
             *last = next - 1;
             count++;
         }
@@ -92,11 +96,15 @@ NameStatus heading_find(Work *work, Heading *heading, const Syntax *name, uint32
     if (!work_spend(work, name->text.length / 32) ||
         (!heading->buckets && !index_names(work, heading)))
         return NAME_IN_GAP;
-    uint32_t found = NO_ATTRIBUTE;
-    unsigned count = heading->count ? count_attributes(work, heading, name->text, name, &found) : 0;
-    if (count == 1)
-        *attribute = found;
-    if (count)
-        return count == 1 ? NAME_FOUND : NAME_AMBIGUOUS;
-    return count_attributes(work, heading, TEXT(""), name, &found) ? NAME_IN_GAP : NAME_MISSING;
+    for (int any_schema = 0; any_schema < 2 && heading->count; any_schema++) {
+        uint32_t found = NO_ATTRIBUTE;
+        unsigned count = count_attributes(work, heading, name->text, name, any_schema, &found);
+        if (count == 1)
+            *attribute = found;
+        if (count)
+            return count == 1 ? NAME_FOUND : NAME_AMBIGUOUS;
+        if (count_attributes(work, heading, TEXT(""), name, any_schema, &found))
+            return NAME_IN_GAP;
+    }
+    return NAME_MISSING;
 }

@@ -158,6 +158,14 @@ static bool only_compares(const Syntax *node, bool compared) {
                                     : node->kind >= SYNTAX_AND && node->kind <= SYNTAX_LIKE;
 }
 
+/* The binder calls a comparison with an unknown operand unknown, even if the other is NULL. */
+static bool passes_null_on(const Syntax *node, uint32_t operand) {
+    if (node->kind == SYNTAX_COMPARE)
+        return node->number != COMPARE_DISTINCT;
+    return node->kind == SYNTAX_LIKE ||
+           (operand == 0 && (node->kind == SYNTAX_BETWEEN || node->kind == SYNTAX_IN));
+}
+
 /* Only for the sake of a better reason: any other aggregate is a function that is not evaluated. */
 static bool is_aggregate(const Syntax *node) {
     static const char *const NAMES[] = {"approx_distinct",
@@ -216,6 +224,8 @@ static const Syntax *translate(const Translation *translation, const Syntax *nod
             return NULL;
         if (arg == node->args[i])
             continue;
+        if (arg->kind == SYNTAX_NULL && translation->null_side && passes_null_on(node, i))
+            return arg;
         if (!copy && !(copy = copy_node(work, node)))
             return NULL;
         copy->args[i] = arg;

@@ -1,0 +1,1 @@
+WHERE CASE "a" WHEN U&'\00e9' THEN -1.5e3 ELSE EXTRACT(day FROM now() AT TIME ZONE 'UTC' - INTERVAL -'1' DAY) END IS NOT DISTINCT FROM TRY_CAST(TRIM(BOTH 'x' FROM a) AS decimal(3, 1)) /* c */ AND any_match(split(a, ','), x -> x[1] = DATE '2026-07-14') -- d

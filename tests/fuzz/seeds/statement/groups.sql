@@ -1,0 +1,1 @@
+INSERT INTO o SELECT * FROM (SELECT a, k, sum(n) FILTER (WHERE k > 1) OVER (w ORDER BY k ROWS 1 PRECEDING) m FROM t GROUP BY a, ROLLUP (k), GROUPING SETS ((a, n), ()) HAVING max(k) > 1 WINDOW w AS (PARTITION BY a)) q (b, c, d) WHERE b = 'x'

@@ -1,0 +1,1 @@
+SELECT e.*, s.* FROM s LEFT JOIN t e ON e.k = s.k AND e.a LIKE 'x%' FULL JOIN t u USING (n) CROSS JOIN UNNEST(ARRAY[1]) WITH ORDINALITY x (y, z), LATERAL (SELECT e.r.a) WHERE coalesce(e.a, '') BETWEEN 'a' AND 'b' OR NOT EXISTS (SELECT 1 FROM t WHERE a = e.a)

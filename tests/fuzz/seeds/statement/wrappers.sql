@@ -1,0 +1,1 @@
+CREATE TABLE o WITH (format = 'ORC') AS (SELECT json_value(body, 'lax $.a') FROM t TABLESAMPLE SYSTEM (1)) EXCEPT SELECT * FROM t MATCH_RECOGNIZE (PATTERN (a+) DEFINE a AS true), TABLE(f(x => TABLE(t))) WITH NO DATA;
