@@ -216,24 +216,36 @@ static bool try_text(Search *search, size_t slot, size_t offset, Text text, bool
                      offset + text.length);
 }
 
+/* The first place from `at` on that has a slash or could begin `next`; or else the text's end. */
+static size_t next_stop(Text text, size_t at, Text next) {
+    if (text_starts_with(next, TEXT("/"))) {
+        const char *slash = memchr(text.data + at, '/', text.length - at);
+        return slash ? (size_t)(slash - text.data) : text.length;
+    }
+    while (at < text.length && text.data[at] != '/' &&
+           (next.length ? text.data[at] != next.data[0] : is_continuation(text.data[at])))
+        at++;
+    return at;
+}
+
 static bool try_each_end(Search *search, size_t slot, size_t offset) {
     unsigned level = search->layout->slots[slot];
     const Space *space = search->reader->spaces[level];
     SegmentShape shape = segment_shape(search->reader->table, level, space);
     Text rest = text_from(search->path, offset), next = search->layout->literals[slot + 1];
-    size_t longest = space && !search->lenient ? space->longest : SIZE_MAX;
-    size_t limit = MIN(rest.length, longest), slashes = 0, end = 0;
+    Text reach = space && !search->lenient ? text_head(rest, space->longest + 1) : rest;
+    size_t slashes = 0, end = 0;
     bool alive = false;
     if (search->lenient)
         blame_key(search, level, offset, shape.slashes);
-    for (; end <= limit && end < rest.length && slashes <= shape.most_slashes; end++) {
-        char c = rest.data[end];
-        if ((next.length ? c == next.data[0] : !is_continuation(c)) && slashes >= shape.slashes) {
+    for (; slashes <= shape.most_slashes && (end = next_stop(reach, end, next)) < reach.length;
+         end++) {
+        if (slashes >= shape.slashes && (!next.length || rest.data[end] == next.data[0])) {
             if (search->spent > SEARCH_BUDGET)
                 return true;
             alive |= try_text(search, slot, offset, text_head(rest, end), slashes == shape.slashes);
         }
-        slashes += c == '/';
+        slashes += rest.data[end] == '/';
     }
     search->spent += end;
     if (end == rest.length && slashes <= shape.most_slashes &&

@@ -81,7 +81,7 @@ static bool read_keys(Task *task, pfx_table *table) {
     const Definition *definition = &table->definition;
     if (!key_count_verify(task, definition))
         return false;
-    Key declared[PFX_MAX_KEYS];
+    Key declared[PFX_MAX_KEYS] = {0};
     for (unsigned position = 0; position < definition->keys.count; position++)
         if (!key_read(task, definition, position, &declared[position]))
             return false;
@@ -157,7 +157,7 @@ static void publish(pfx_table *table) {
         .format = definition_format(definition),
         .serde = text_copy(arena, definition->serde).data,
         .input_format = text_copy(arena, definition->input_format).data,
-        .output_format = "",
+        .output_format = text_copy(arena, definition->output_format).data,
         .projected = definition_is_projected(definition),
         .templated = !table->layout.hive,
         .key_count = table->key_count,

@@ -14,9 +14,10 @@ static int compare_entries(const void *a, const void *b) {
 
 bool strays_collect(Arena *arena, const Selection *selection, Strays *strays) {
     *strays = (Strays){.selection = selection};
+    if (!selection->methods->stray)
+        return true;
     Stray stray;
-    for (size_t i = 0; selection->methods->stray && selection->methods->stray(selection, i, &stray);
-         i++)
+    for (size_t i = 0; selection->methods->stray(selection, i, &stray); i++)
         if (!PUSH(arena, strays->entries, (StrayEntry){without_scheme(stray.location), i, 0}))
             return false;
     StrayEntry *entries = strays->entries.items;

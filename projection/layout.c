@@ -86,22 +86,19 @@ static bool add_slot(Builder *builder, Text literal, unsigned position) {
            PUSH(arena, builder->slots, builder->level[position]);
 }
 
-static bool verify_location(Task *task, Text location, Span span) {
-    if (!text_has_control(location))
-        return true;
-    return rule_fail(task, "location-control-character", span, "remove it",
-                     "the location '%.*s' holds a line break or another control character",
-                     SHOW(location));
+static void verify_location(Task *task, Text location, Span span) {
+    if (text_has_control(location))
+        rule_fail(task, "location-control-character", span, "remove it",
+                  "the location '%.*s' holds a line break or another control character",
+                  SHOW(location));
 }
 
 static bool split_hive(Builder *builder, const Definition *definition) {
     Task *task = builder->task;
     if (!text_trim(definition->location).length)
-        return rule_fail(task, "location-missing", definition->span,
-                         "add LOCATION 's3://bucket/folder/'", "table %.*s has no LOCATION",
-                         SHOW(definition->name));
-    if (!verify_location(task, definition->location, definition->location_span))
-        return false;
+        rule_fail(task, "location-missing", definition->span, "add LOCATION 's3://bucket/folder/'",
+                  "table %.*s has no LOCATION", SHOW(definition->name));
+    verify_location(task, definition->location, definition->location_span);
     Text before = location_as_folder(task->arena, definition->location);
     for (unsigned position = 0; position < builder->keys->count; position++) {
         Buffer literal = {.arena = task->arena};
@@ -158,7 +155,7 @@ static const char *missing_key_hint(Arena *arena, Text template, Text name) {
                         SHOW(name));
 }
 
-static bool verify_all_placed(const Builder *builder, const Property *template) {
+static void verify_all_placed(const Builder *builder, const Property *template) {
     Task *task = builder->task;
     Buffer missing = {.arena = task->arena};
     const char *fix = NULL;
@@ -170,9 +167,10 @@ static bool verify_all_placed(const Builder *builder, const Property *template) 
         if (!fix)
             fix = missing_key_hint(task->arena, template->value, name);
     }
-    return !fix || rule_fail(task, "template-missing-key", template->value_span, fix,
-                             "storage.location.template must name every key, and lacks %s",
-                             buffer_text(&missing).data);
+    if (fix)
+        rule_fail(task, "template-missing-key", template->value_span, fix,
+                  "storage.location.template must name every key, and lacks %s",
+                  buffer_text(&missing).data);
 }
 
 static bool split_template(Builder *builder, const Property *template) {
@@ -188,7 +186,8 @@ static bool split_template(Builder *builder, const Property *template) {
         if (position >= 0 && !add_slot(builder, literal, (unsigned)position))
             return false;
     }
-    return verify_all_placed(builder, template) && PUSH(task->arena, builder->literals, rest);
+    verify_all_placed(builder, template);
+    return PUSH(task->arena, builder->literals, rest);
 }
 
 /* The floor is the end of the last folder that is the bucket, has no placeholder, or has an

@@ -82,21 +82,22 @@ static bool check_key(Check *check, unsigned position, Key *key, const Space **s
     return true;
 }
 
-static void check_keys(Check *check, pfx_table *table) {
+static void check_keys(Check *check) {
+    pfx_table table = {.definition = *check->definition};
     Key keys[PFX_MAX_KEYS];
     const Space *declared[PFX_MAX_KEYS] = {0}, *spaces[PFX_MAX_KEYS];
     bool projected = true;
-    for (unsigned position = 0; position < table->definition.keys.count; position++)
+    for (unsigned position = 0; position < table.definition.keys.count; position++)
         projected &= check_key(check, position, &keys[position], &declared[position]);
-    table_arrange(check->task, table, keys);
+    table_arrange(check->task, &table, keys);
     if (!settle(check->task) || !projected)
         return;
-    for (unsigned level = 0; level < table->key_count; level++)
-        spaces[level] = declared[table->keys[level].position];
-    check_partitions(check, table, spaces);
+    for (unsigned level = 0; level < table.key_count; level++)
+        spaces[level] = declared[table.keys[level].position];
+    check_partitions(check, &table, spaces);
 }
 
-static void check_table(Check *check, const Draft *draft) {
+static void check_table(Check *check, Draft *draft) {
     Task *task = check->task;
     for (size_t i = 0; i < draft->flaws.count; i++) {
         const Flaw *flaw = &draft->flaws.items[i];
@@ -105,18 +106,16 @@ static void check_table(Check *check, const Draft *draft) {
     /* What is left of such a table would give findings that are not true of the real one. */
     if (has_error(task->diagnostics) || !key_count_verify(task, &draft->definition))
         return;
-    pfx_table table = {.definition = draft->definition};
-    check->definition = &table.definition;
+    check->definition = &draft->definition;
     /* Its rules are checked as they will act once that mistake is mended. */
     Property enabled = {TEXT("projection.enabled"), TEXT("true"), NOWHERE, NOWHERE};
-    if (check_enabling(check) && !definition_is_projected(&table.definition) &&
-        !PUSH(task->arena, table.definition.properties, enabled))
+    if (check_enabling(check) && !definition_is_projected(check->definition) &&
+        !PUSH(task->arena, draft->definition.properties, enabled))
         return;
-    check_keys(check, &table);
+    check_keys(check);
     check_columns(check);
     check_locations(check);
     check_property_names(check);
-    check->definition = NULL;
 }
 
 static bool report_is_full(const Task *task, const Diagnostics *findings) {

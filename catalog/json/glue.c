@@ -111,6 +111,7 @@ static void read_storage(Reader *reader, const Json *table) {
     definition->columns = read_columns(reader, json_field(task, storage, "Columns"), false);
     definition->storage_properties = read_properties(reader, storage, false);
     definition->input_format = read_field(reader, storage, "InputFormat", false);
+    definition->output_format = read_field(reader, storage, "OutputFormat", false);
     const Json *serde = read_block(reader, storage, "SerdeInfo", false);
     definition->serde = read_field(reader, serde, "SerializationLibrary", false);
     definition->serde_properties = read_properties(reader, serde, false);

@@ -6,7 +6,7 @@
 #define TABLE(keys, properties)                                                                    \
     "CREATE EXTERNAL TABLE t (body string) PARTITIONED BY (" keys ") LOCATION 's3://b/t/' "        \
     "TBLPROPERTIES ('classification'='csv'" properties ")"
-#define PROJECTED(keys, properties) TABLE(keys, SET("projection.enabled", "true") properties)
+#define PROJECTED(keys, properties) TABLE(keys, ", 'projection.enabled'='true'" properties)
 
 #define SET(name, value) ", '" name "'='" value "'"
 #define RULE(key, name, value) SET("projection." key "." name, value)

@@ -30,7 +30,7 @@ START_TEST(every_form_gives_the_same_table) {
 START_TEST(finds_the_table_in_any_wrapping) {
     static const char *const texts[] = {
         INPUT("t"),
-        "\xef\xbb\xbf\r\n" INPUT("T") "\r\n",
+        ("\xef\xbb\xbf\r\n" INPUT("T") "\r\n"),
         "{\"DatabaseName\":\"d\",\"TableInput\":" INPUT("t") "}",
         "[" INPUT("u") "," INPUT("t") "]",
         "{\"TableList\":[" INPUT("u") "],\"NextToken\":\"x\"}\n{\"TableList\":[" INPUT("t") "]}",
@@ -38,8 +38,8 @@ START_TEST(finds_the_table_in_any_wrapping) {
         STACK("\"Mappings\":{\"M\":{\"a\":{\"b\":\"/é\"}}},",
               "{\"Fn::FindInMap\":[\"M\",\"a\",\"b\"]}"),
         STACK("", "{\"Fn::Sub\":[\"/${x}\",{\"x\":\"é\"}]}"),
-        "{\"values\":{\"root_module\":{\"resources\":[{\"type\":\"aws_glue_catalog_table\","
-        "\"values\":{\"name\":\"t\",\"storage_descriptor\":[{\"location\":\"/é\"}]}}]}}}",
+        ("{\"values\":{\"root_module\":{\"resources\":[{\"type\":\"aws_glue_catalog_table\","
+         "\"values\":{\"name\":\"t\",\"storage_descriptor\":[{\"location\":\"/é\"}]}}]}}}"),
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         pfx_table *table = parse_table(texts[i], "t");

@@ -204,6 +204,7 @@ static Locations all_locations(const Fixture *fixture) {
         rest = number;
         for (int level = 0; level < 3; level++) {
             const Space *space = fixture->spaces[level];
+            ck_assert_ptr_nonnull(space);
             uint64_t ordinal = rest % (space->last + 1);
             texts[level] = (Text){room[level], space->methods->spell(space, ordinal, room[level])};
             rest /= space->last + 1;
