@@ -1,8 +1,11 @@
 #include "planner/select.h"
 
+#include "planner/index/indexed.h"
 #include "planner/projected.h"
 
 bool select_partitions(Task *task, pfx_plan *plan) {
+    if (plan->index)
+        return index_select(task, plan);
     if (!plan->table->info.projected && plan->table->key_count)
         return task_fail(task, PFX_INVALID, NOWHERE,
                          "table %s has no partition projection ('projection.enabled' is not "

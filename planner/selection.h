@@ -42,8 +42,15 @@ typedef struct {
     unsigned (*contents)(const Selection *selection, const Slice *slice);
     /* May be NULL. Whether the same tuples, with the same verdicts, lie beneath each ordinal. */
     bool (*is_uniform)(const Selection *selection, const Slice *slice);
-    /* May be NULL. The i-th stray, or false past the last. */
+    /* These three are NULL where there can be no strays. */
+    /* The i-th of those that are selected or could spoil a prefix, or false past the last. */
     bool (*stray)(const Selection *selection, size_t i, Stray *stray);
+    /* The bytes of the path that are the deepest stray location holding it, or 0. Of the strays
+     * there, it gives a selected one if it can, and that one's ordinals by level. */
+    size_t (*stray_holding)(const Selection *selection, Text path, Stray *stray,
+                            uint64_t *ordinals);
+    /* Whether a selected stray's location starts with the path. */
+    bool (*has_stray_beneath)(const Selection *selection, Text path);
     /* May be NULL. Fails the task if something that was read so far is damaged. */
     bool (*is_sound)(const Selection *selection, Task *task);
 } SelectionMethods;

@@ -52,7 +52,8 @@ static inline Change *change_at(const Changes *changes, size_t i) {
 /* The change with these entries, by level, which is zeroed if it is new. It is valid until the next
  * call. NULL on failure. */
 Change *changes_intern(Task *task, Changes *changes, const DictionaryEntry *entries);
-/* As index_custom_holder, and gives the entries of one partition there. */
+/* As custom_holding, but under the same scheme only. It gives the entries of one partition there.
+ */
 size_t changes_custom_holder(const Changes *changes, Text path, DictionaryEntry *entries);
 /* Frees what only changes_intern needs. */
 void changes_close(Changes *changes);

@@ -2,13 +2,11 @@
 #include "catalog/index/update.h"
 #include "catalog/path.h"
 
-enum { LONGEST_TEXT = 4096 };
-
 static const char wrong_type[] = "a value does not fit its key's type";
 
 /* A location ends up as a line of output, and a value in JSON and in SQL. */
 static const char *refuse_text(Text text, bool is_path) {
-    if (text.length > LONGEST_TEXT)
+    if (text.length > INDEX_LONGEST_TEXT)
         return "a value or location is longer than 4,096 bytes";
     if (text_valid_length(text) < text.length)
         return "a value or location is not UTF-8";
@@ -108,11 +106,9 @@ static void spell(pfx_update *update, unsigned level, Text named, DictionaryEntr
 
 static bool have_same_values(const pfx_table *table, const DictionaryEntry *a,
                              const DictionaryEntry *b) {
-    for (unsigned level = 0; level < table->key_count; level++) {
-        DictionaryEntry respelled = {a[level].value, b[level].path};
-        if (entry_compare(table->keys[level].type, &respelled, &b[level]))
+    for (unsigned level = 0; level < table->key_count; level++)
+        if (nullable_compare(table->keys[level].type, &a[level].value, &b[level].value))
             return false;
-    }
     return true;
 }
 

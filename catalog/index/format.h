@@ -12,6 +12,7 @@ enum {
     INDEX_VERSION = 1,
     INDEX_BLOCK = 4096, /* bytes that share a checksum */
     INDEX_WORD = 8,
+    INDEX_LONGEST_TEXT = 4096, /* of a value or a location */
     /* A level for each key, and a last one for the location: "" where it follows the layout. */
     INDEX_MOST_LEVELS = PFX_MAX_KEYS + 1
 };
@@ -62,7 +63,8 @@ enum {
     FLAG_PATHS_SORTED = 1, /* path texts rise with their ordinals */
     FLAG_DELIMITED = 2,    /* no path text is another one followed by punctuation */
     FLAG_NUMBERS = 4,      /* text values are all digits, and of one width */
-    FLAG_TIMES = 8         /* text values differ only in digits, which spell a time */
+    FLAG_TIMES = 8,        /* text values differ only in digits, which spell a time */
+    FLAG_DISTINCT = 16     /* no value has two spellings */
 };
 
 static inline size_t level_section(unsigned level, unsigned section) {

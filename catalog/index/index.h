@@ -18,8 +18,6 @@ struct pfx_index {
     pfx_index_info info;
 };
 
-typedef LIST(Range) Ranges;
-
 /* NULL on failure. With `optional`, a missing file also gives NULL, and is no failure. */
 pfx_index *index_open(Task *task, const pfx_table *table, const char *path, bool optional);
 /* Opens bytes from the table's allocator, which it frees, also on failure. */
@@ -41,10 +39,15 @@ bool file_fail(Task *task, const char *action, const char *path);
 uint32_t rows_seek(const pfx_index *index, unsigned level, Range rows, uint64_t ordinal);
 /* The end of the level's group that holds the first of them. */
 uint32_t rows_group_end(const pfx_index *index, unsigned level, Range rows);
+/* The same for rows that agree on the levels above `from`: the end of those that agree with the
+ * first of them on all above `to`. */
+uint32_t rows_agreeing_end(const pfx_index *index, unsigned from, unsigned to, Range rows);
 /* Appends the rows whose ordinal at each level is among `wanted`. */
 bool rows_collect(Task *task, const pfx_index *index, const Range *wanted, Ranges *found);
-/* Appends to a rising list, joining neighbours. False when memory has run out. */
-bool ranges_add(Arena *arena, Ranges *ranges, Range range);
+
+/* One for each key, by level. */
+void row_ordinals(const pfx_index *index, uint32_t row, uint64_t *ordinals);
+void row_put_location(Buffer *buffer, const pfx_index *index, uint32_t row);
 
 static inline pfx_size row_size(const pfx_index *index, uint32_t row) {
     return size_decode(section_get(&index->bytes, row), section_get(&index->objects, row));
@@ -59,7 +62,3 @@ static inline void size_add(pfx_size *sum, pfx_size size) {
     sum->objects = saturating_sum(sum->objects, size.objects);
     sum->unknown += size.unknown;
 }
-
-/* The length of the longest folder of `path` that is a custom location, or 0. Then `postings`
- * say where in the postings of `locations` its rows are. */
-size_t index_custom_holder(const pfx_index *index, Text path, Range *postings);

@@ -1,14 +1,14 @@
 /* Serves a level's dictionary straight from the mapping. */
 #include "catalog/index/level.h"
 
-static int compare_nullable(Type type, const Value *a, const Value *b) {
+int nullable_compare(Type type, const Value *a, const Value *b) {
     if (a->state != VALUE_KNOWN || b->state != VALUE_KNOWN)
         return (a->state != VALUE_KNOWN) - (b->state != VALUE_KNOWN);
     return value_compare(type, a, b);
 }
 
 int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b) {
-    int order = compare_nullable(type, &a->value, &b->value);
+    int order = nullable_compare(type, &a->value, &b->value);
     return order ? order : text_compare(a->path, b->path);
 }
 
@@ -61,6 +61,23 @@ Range level_matching(const Level *level, const DictionaryEntry *pattern) {
     if (pattern->value.state == VALUE_UNKNOWN)
         return (Range){0, level->count};
     return (Range){count_before(level, pattern, false), count_before(level, pattern, true)};
+}
+
+/* The first of these ordinals whose path text sorts after `start`, or with `or_equal` has it. */
+static uint32_t seek_start(const Level *level, Range open, Text start, bool or_equal) {
+    while (open.first < open.end) {
+        uint32_t middle = open.first + (open.end - open.first) / 2;
+        if (text_compare(text_head(level_path(level, middle), start.length), start) < !or_equal)
+            open.first = middle + 1;
+        else
+            open.end = middle;
+    }
+    return open.first;
+}
+
+Range level_starting_with(const Level *level, Text start) {
+    uint32_t first = seek_start(level, (Range){0, level->count}, start, true);
+    return (Range){first, seek_start(level, (Range){first, level->count}, start, false)};
 }
 
 Range level_postings(const Level *level, Range ordinals) {
@@ -136,22 +153,24 @@ static uint64_t space_block(const Space *space, uint64_t ordinal, size_t *shared
     Text path = level_path(level, ordinal), start = text_head(path, *shared);
     if (!(level->flags & FLAG_PATHS_SORTED))
         return *shared ? ordinal : space->last;
-    for (uint64_t last = space->last; ordinal < last;) {
-        uint64_t middle = last - (last - ordinal) / 2;
-        if (text_starts_with(level_path(level, middle), start))
-            ordinal = middle;
-        else
-            last = middle - 1;
-    }
+    ordinal = seek_start(level, (Range){(uint32_t)ordinal + 1, level->count}, start, false) - 1;
     *shared = MAX(*shared, text_shared_length(path, level_path(level, ordinal)));
     return ordinal;
+}
+
+/* A text is nearly always its own path text. */
+static uint64_t space_guess(const Space *space, const Value *value) {
+    uint32_t ordinal;
+    bool found = type_is_text(space->type) && level_find(level_of(space), value->text, &ordinal);
+    return found ? ordinal : space->last / 2;
 }
 
 static const SpaceMethods level_methods = {.spell = space_spell,
                                            .value = space_value,
                                            .find = space_find,
                                            .bounds = space_bounds,
-                                           .block = space_block};
+                                           .block = space_block,
+                                           .guess = space_guess};
 
 bool level_open(Level *level, Type type, const Section *sections, uint32_t rows) {
     const Section *facts = &sections[LEVEL_FACTS];
@@ -162,7 +181,9 @@ bool level_open(Level *level, Type type, const Section *sections, uint32_t rows)
                                .last = count ? count - 1 : 0,
                                .longest = section_get(facts, FACT_LONGEST),
                                .empty = !count,
+                               .nulls = count - known,
                                .sorted = true,
+                               .distinct = flags & FLAG_DISTINCT,
                                .delimited = flags & FLAG_DELIMITED},
                      .count = (uint32_t)count,
                      .known = (uint32_t)known,

@@ -1,6 +1,7 @@
 /* One level of an index: its dictionary as a Space, each row's ordinal, and each ordinal's rows. */
 #pragma once
 
+#include "catalog/index/ranges.h"
 #include "catalog/index/section.h"
 #include "projection/dictionary.h"
 
@@ -12,11 +13,6 @@ typedef struct {
     unsigned flags;
     Section texts, offsets, slots, ordinals, starts, postings;
 } Level;
-
-/* The numbers from `first` up to, but without, `end`: ordinals or rows. */
-typedef struct {
-    uint32_t first, end;
-} Range;
 
 /* `sections` are the level's, in the directory's order. False if they do not fit together. */
 bool level_open(Level *level, Type type, const Section *sections, uint32_t rows);
@@ -34,6 +30,8 @@ DictionaryEntry level_entry(const Level *level, uint64_t ordinal);
 bool level_find(const Level *level, Text path, uint32_t *ordinal);
 /* The ordinals that fit a pattern. An unknown value fits any, and so does a path without `data`. */
 Range level_matching(const Level *level, const DictionaryEntry *pattern);
+/* Where path texts are sorted: the ordinals whose text has that start. */
+Range level_starting_with(const Level *level, Text start);
 
 static inline uint32_t level_ordinal(const Level *level, uint32_t row) {
     return (uint32_t)section_get(&level->ordinals, row);
@@ -42,5 +40,7 @@ static inline uint32_t level_ordinal(const Level *level, uint32_t row) {
 /* Where the postings of these ordinals lie. */
 Range level_postings(const Level *level, Range ordinals);
 
-/* By value with NULL last, and then by path text. */
+/* NULL sorts last. */
+int nullable_compare(Type type, const Value *a, const Value *b);
+/* By value, and then by path text. */
 int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b);

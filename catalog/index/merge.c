@@ -2,25 +2,20 @@
  * update costs one pass over it. */
 #include "catalog/index/merge.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
-typedef struct {
-    const DictionaryEntry *entry;
-    Type type; /* qsort has no context */
-} Sortable;
-
-static int compare_sortables(const void *a, const void *b) {
-    const Sortable *left = a, *right = b;
-    return entry_compare(left->type, left->entry, right->entry);
+static int compare_spellings(const void *a, const void *b, void *type) {
+    return entry_compare(*(const Type *)type, *(const DictionaryEntry *const *)a,
+                         *(const DictionaryEntry *const *)b);
 }
 
-static Sortable *sort_spellings(Arena *arena, const Spellings *spellings, Type type) {
-    Sortable *sorted = NEW_ARRAY(arena, Sortable, spellings->count);
+static const DictionaryEntry **sort_spellings(Arena *arena, const Spellings *spellings, Type type) {
+    const DictionaryEntry **sorted = NEW_ARRAY(arena, const DictionaryEntry *, spellings->count);
     if (!sorted)
         return NULL;
     for (size_t i = 0; i < spellings->count; i++)
-        sorted[i] = (Sortable){&spellings->entries[i], type};
-    qsort(sorted, spellings->count, sizeof *sorted, compare_sortables);
+        sorted[i] = &spellings->entries[i];
+    sort_items(sorted, spellings->count, sizeof *sorted, compare_spellings, &type);
     return sorted;
 }
 
@@ -42,7 +37,7 @@ static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
                           const Spellings *spellings, uint32_t *numbered) {
     MergedLevel *merged = &merge->levels[level];
     Type type = level_type(merge->table, level);
-    const Sortable *sorted = sort_spellings(merge->task->arena, spellings, type);
+    const DictionaryEntry **sorted = sort_spellings(merge->task->arena, spellings, type);
     const bool *used = used_ordinals(merge, stored);
     if (!sorted || !used)
         return false;
@@ -52,13 +47,13 @@ static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
         int order = old == stored->count ? 1 : -1;
         if (old < stored->count && next < spellings->count) {
             DictionaryEntry entry = level_entry(stored, old);
-            order = entry_compare(type, &entry, sorted[next].entry);
+            order = entry_compare(type, &entry, sorted[next]);
         }
         uint32_t origin = old;
         if (order <= 0)
             merged->renumbered[old++] = merged->count;
         if (order >= 0) {
-            uint32_t number = (uint32_t)(sorted[next++].entry - spellings->entries);
+            uint32_t number = (uint32_t)(sorted[next++] - spellings->entries);
             numbered[number] = merged->count;
             origin = FROM_CHANGES | number;
         }

@@ -17,14 +17,25 @@ uint32_t rows_group_end(const pfx_index *index, unsigned level, Range rows) {
     return rows_seek(index, level, (Range){rows.first + 1, rows.end}, next);
 }
 
-bool ranges_add(Arena *arena, Ranges *ranges, Range range) {
-    if (range.first >= range.end)
-        return true;
-    if (ranges->count && ranges->items[ranges->count - 1].end == range.first) {
-        ranges->items[ranges->count - 1].end = range.end;
-        return true;
+/* The deepest level is the likeliest to differ. */
+static bool rows_agree(const pfx_index *index, unsigned from, unsigned to, uint32_t a, uint32_t b) {
+    for (unsigned level = to; level-- > from;)
+        if (level_ordinal(&index->levels[level], a) != level_ordinal(&index->levels[level], b))
+            return false;
+    return true;
+}
+
+uint32_t rows_agreeing_end(const pfx_index *index, unsigned from, unsigned to, Range rows) {
+    uint32_t agreed = rows.first + 1, step = 1;
+    for (bool galloping = true; agreed < rows.end;) {
+        step = galloping ? MIN(step, rows.end - agreed) : (rows.end - agreed + 1) / 2;
+        bool agrees = rows_agree(index, from, to, rows.first, agreed + step - 1);
+        rows.end = agrees ? rows.end : agreed + step - 1;
+        agreed += agrees ? step : 0;
+        galloping &= agrees;
+        step *= 2;
     }
-    return PUSH(arena, *ranges, range);
+    return agreed;
 }
 
 static bool collect_below(Task *task, const pfx_index *index, unsigned level, Range rows,
@@ -46,15 +57,18 @@ bool rows_collect(Task *task, const pfx_index *index, const Range *wanted, Range
     return collect_below(task, index, 0, (Range){0, index->rows}, wanted, found);
 }
 
-size_t index_custom_holder(const pfx_index *index, Text path, Range *postings) {
-    const Level *locations = index->locations;
-    for (size_t length = MIN(path.length, locations->space.longest); length; length--) {
-        uint32_t ordinal;
-        if (path.data[length - 1] == '/' &&
-            level_find(locations, text_head(path, length), &ordinal)) {
-            *postings = level_postings(locations, (Range){ordinal, ordinal + 1});
-            return length;
-        }
-    }
-    return 0;
+void row_ordinals(const pfx_index *index, uint32_t row, uint64_t *ordinals) {
+    for (unsigned level = 0; level < index->table->key_count; level++)
+        ordinals[level] = level_ordinal(&index->levels[level], row);
+}
+
+void row_put_location(Buffer *buffer, const pfx_index *index, uint32_t row) {
+    Text texts[INDEX_MOST_LEVELS];
+    unsigned key_count = index->table->key_count;
+    for (unsigned level = 0; level <= key_count; level++)
+        texts[level] = level_path(&index->levels[level], level_ordinal(&index->levels[level], row));
+    if (texts[key_count].length)
+        buffer_put(buffer, texts[key_count]);
+    else
+        layout_put_location(buffer, &index->table->layout, texts);
 }

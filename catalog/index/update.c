@@ -1,6 +1,7 @@
 /* Gathers the changes of an update. Nothing here touches the file: commit.c does. */
 #include "catalog/index/update.h"
 
+#include "catalog/index/custom.h"
 #include "catalog/path.h"
 
 enum { UPDATE_ROOM = 8192, STEPS_A_RECORD = 16, RECORDS_A_REPORT = 1 << 14, EXAMPLE_BYTES = 300 };
@@ -86,10 +87,9 @@ static const char *refuse_object(Text path, size_t location_length, const pfx_si
 }
 
 /* Several partitions can share a custom location, and each then holds its objects. */
-static bool add_stored(pfx_update *update, Range postings, const pfx_size *size, bool adds) {
+static bool add_stored(pfx_update *update, CustomRows rows, const pfx_size *size, bool adds) {
     const pfx_index *index = update->snapshot;
-    for (uint32_t i = postings.first; i < postings.end; i++) {
-        uint32_t row = (uint32_t)section_get(&index->locations->postings, i);
+    for (uint32_t row; custom_next(&rows, &row);) {
         DictionaryEntry entries[INDEX_MOST_LEVELS];
         for (unsigned level = 0; level <= update->table->key_count; level++)
             entries[level] =
@@ -103,9 +103,9 @@ static bool add_stored(pfx_update *update, Range postings, const pfx_size *size,
 bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool adds) {
     DictionaryEntry laid_out[INDEX_MOST_LEVELS], custom[INDEX_MOST_LEVELS];
     size_t by_layout;
-    Range postings = {0};
+    CustomRows rows = {0};
     const char *refusal = entries_of_path(update, path, laid_out, &by_layout);
-    size_t stored = update->snapshot ? index_custom_holder(update->snapshot, path, &postings) : 0;
+    size_t stored = update->snapshot ? custom_holding(update->snapshot, path, &rows) : 0;
     size_t added = changes_custom_holder(&update->changes, path, custom);
     size_t deepest = MAX(by_layout, MAX(stored, added));
     if (update->snapshot && !index_is_sound(&update->task, update->snapshot))
@@ -117,7 +117,7 @@ bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool a
     if (by_layout == deepest && !add_entries(update, laid_out, size, adds))
         return false;
     if (stored == deepest)
-        return add_stored(update, postings, size, adds);
+        return add_stored(update, rows, size, adds);
     return added < deepest || add_entries(update, custom, size, adds);
 }
 

@@ -137,16 +137,20 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
     const Merge *merge = writer->merge;
     Type type = level_type(merge->table, level);
     unsigned shapes = type.kind == TYPE_VARCHAR ? FLAG_NUMBERS | FLAG_TIMES : 0;
-    bool paths_sorted = true;
-    Text first = {0}, previous = {0};
+    unsigned order = FLAG_PATHS_SORTED | FLAG_DISTINCT;
+    Text first = {0};
+    DictionaryEntry previous = {0};
     uint64_t length = 0;
     for (uint32_t i = 0; i < merge->levels[level].count && task_continue(writer->task, 2); i++) {
         DictionaryEntry entry = merged_entry(merge, level, i);
         char room[ENCODED_VALUE_ROOM];
         length += entry.path.length + value_encode(type, &entry.value, entry.path, room).length;
         facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
-        paths_sorted = paths_sorted && (!i || text_compare(previous, entry.path) < 0);
-        previous = entry.path;
+        if (i && text_compare(previous.path, entry.path) >= 0)
+            order &= ~(unsigned)FLAG_PATHS_SORTED;
+        if (i && !nullable_compare(type, &previous.value, &entry.value))
+            order &= ~(unsigned)FLAG_DISTINCT;
+        previous = entry;
         facts[FACT_KNOWN] += entry.value.state == VALUE_KNOWN;
         if (entry.value.state != VALUE_KNOWN || !type_is_text(type))
             continue;
@@ -155,7 +159,7 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         facts[FACT_WIDTH] = same_width ? entry.value.text.length : 0;
         shapes &= shapes ? shapes_of(entry.value.text, first) : 0;
     }
-    facts[FACT_FLAGS] = shapes | (paths_sorted ? FLAG_PATHS_SORTED : 0);
+    facts[FACT_FLAGS] = shapes | order;
     return length;
 }
 

@@ -1,0 +1,95 @@
+/* Removes the partitions that a filter selects, planned over the index as it is at commit. */
+#include "catalog/index/update.h"
+#include "planner/index/indexed.h"
+
+typedef struct {
+    Removal removal;
+    Text sql;
+    pfx_plan_options options;
+    int64_t now;
+    uint64_t max_partitions, max_bytes;
+} FilterRemoval;
+
+static bool refuse_inexact(Task *task, const pfx_plan *plan) {
+    const Condition *blamed = NULL;
+    for (size_t i = plan->conditions.count; i--;)
+        if (plan->conditions.items[i].shown.residual &&
+            (!blamed || plan->conditions.items[i].expr->opaque))
+            blamed = &plan->conditions.items[i];
+    if (!task_fail(task, PFX_INVALID, NOWHERE,
+                   "the filter cannot be evaluated exactly from the partition keys, so nothing is "
+                   "dropped") &&
+        blamed && task->error)
+        place_locate(&task->error->place, PFX_IN_FILTER, plan->source,
+                     (Span){(uint32_t)blamed->shown.offset, (uint32_t)blamed->shown.length});
+    return false;
+}
+
+static bool select_by_filter(const Removal *removal, Task *task, const pfx_index *index,
+                             Ranges *rows) {
+    const FilterRemoval *filter = (const FilterRemoval *)removal;
+    /* Partitions outside the projection rules can be dropped too. */
+    pfx_table table = *index->table;
+    table.info.projected = false;
+    pfx_plan_options options = filter->options;
+    options.index = index;
+    pfx_plan *plan;
+    task->status =
+        pfx_plan_create(&plan, &table, filter->sql.data, filter->sql.length, &options, task->error);
+    if (!plan)
+        return false;
+    const Ranges *selected = &((const Indexed *)plan->selection)->rows;
+    bool going = plan->info.exact || refuse_inexact(task, plan);
+    for (size_t i = 0; going && i < selected->count; i++)
+        going = ranges_add(task->arena, rows, selected->items[i]);
+    pfx_plan_free(plan);
+    return going;
+}
+
+/* The caller's options need not outlive the call. */
+static void keep_options(pfx_update *update, FilterRemoval *filter) {
+    Arena *arena = &update->arena;
+    pfx_plan_options *options = &filter->options;
+    options->size = sizeof *options;
+    options->cancel = options->cancel.requested ? options->cancel : update->options.cancel;
+    filter->now = options->now ? *options->now : time_now();
+    options->now = &filter->now;
+    filter->max_partitions = options->max_partitions ? *options->max_partitions : 0;
+    options->max_partitions = options->max_partitions ? &filter->max_partitions : NULL;
+    filter->max_bytes = options->max_bytes ? *options->max_bytes : 0;
+    options->max_bytes = options->max_bytes ? &filter->max_bytes : NULL;
+    if (options->zone_directory)
+        options->zone_directory = arena_printf(arena, "%s", options->zone_directory);
+    pfx_value *parameters = NEW_ARRAY(arena, pfx_value, options->parameter_count);
+    for (size_t i = 0; parameters && i < options->parameter_count; i++) {
+        parameters[i] = options->parameters[i];
+        if (parameters[i].text)
+            parameters[i].text =
+                text_copy(arena, (Text){parameters[i].text, parameters[i].length}).data;
+    }
+    options->parameters = parameters;
+}
+
+/* A trial on the index as it was at the start reports a mistake at once. */
+static bool passes_trial(pfx_update *update, const FilterRemoval *filter) {
+    ArenaMark mark = arena_mark(&update->arena);
+    bool passes = !update->snapshot ||
+                  select_by_filter(&filter->removal, &update->task, update->snapshot, &(Ranges){0});
+    arena_release(&update->arena, mark);
+    return passes;
+}
+
+pfx_status pfx_update_drop(pfx_update *update, const char *sql, size_t length,
+                           const pfx_plan_options *options, pfx_error *error) {
+    FilterRemoval *filter = update_enter(update, error) ? NEW(&update->arena, FilterRemoval) : NULL;
+    if (!filter)
+        return update_leave(update);
+    if (!options_read(&filter->options, sizeof filter->options, options, error))
+        return update->task.status = PFX_MISUSE;
+    filter->removal.select = select_by_filter;
+    filter->sql = text_copy(&update->arena, text_head((Text){sql, length}, PFX_MAX_TEXT + 1));
+    keep_options(update, filter);
+    if (task_ok(&update->task) && passes_trial(update, filter))
+        update_remove(update, &filter->removal);
+    return update_leave(update);
+}

@@ -1,0 +1,151 @@
+/* Two looks at single rows: whether the rules project them, and what the filter says of them. */
+#include "planner/index/refine.h"
+
+#include "catalog/segment.h"
+#include "planner/failure.h"
+#include "planner/projected.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const Level *level;
+    const Space *projected;
+    bool *known; /* by ordinal, if the whole dictionary was looked up: whether it is projected */
+} Check;
+
+static bool is_projected(const Check *check, uint32_t ordinal) {
+    uint64_t unused;
+    if (check->known)
+        return check->known[ordinal];
+    return segment_find(check->projected, level_path(check->level, ordinal), &unused);
+}
+
+/* Looks up a dictionary that is no larger than the selection. Usually that shows that no row needs
+ * the check, and the result is false. */
+static bool is_needed(Task *task, Check *check, uint64_t selected) {
+    uint32_t count = check->level->count;
+    bool *known = count <= selected ? NEW_ARRAY(task->arena, bool, count) : NULL, all = true;
+    for (uint32_t ordinal = 0; known && ordinal < count && task_continue(task, 1); ordinal++)
+        all &= known[ordinal] = is_projected(check, ordinal);
+    check->known = known;
+    return !known || !all;
+}
+
+static bool fits_rules(const pfx_index *index, const Check *checks, size_t count, uint32_t row) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_projected(&checks[i], level_ordinal(checks[i].level, row)))
+            return false;
+    return !level_ordinal(index->locations, row);
+}
+
+static void warn_outside(Task *task, const pfx_index *index, const Ranges *outside) {
+    Buffer example = {.arena = task->arena};
+    row_put_location(&example, index, outside->items[0].first);
+    task_report(task, PFX_WARNING, "outside-rules", NOWHERE,
+                "the projection rules leave out %" PRIu64
+                " of the indexed partitions that the filter can match, such as %.*s",
+                ranges_size(outside), SHOW(buffer_text(&example)));
+}
+
+bool refine_by_rules(Task *task, const pfx_plan *plan, Verdicts *verdicts) {
+    const pfx_index *index = plan->index;
+    Check checks[PFX_MAX_KEYS];
+    size_t count = 0;
+    uint64_t selected = ranges_size(&verdicts->kept), spent = task->spent;
+    for (unsigned level = 0; level < plan->table->key_count; level++) {
+        if (plan->table->keys[level].rule->kind == &injected_rule)
+            continue;
+        checks[count] = (Check){&index->levels[level],
+                                projected_space(task, plan->table, level, plan->info.now), NULL};
+        count += checks[count].projected && is_needed(task, &checks[count], selected);
+    }
+    Ranges outside = {0};
+    for (size_t i = 0; (count || index->info.custom_locations) && i < verdicts->kept.count; i++)
+        for (uint32_t row = verdicts->kept.items[i].first; row < verdicts->kept.items[i].end; row++)
+            if (!task_ok(task) || !task_continue(task, 1) ||
+                (!fits_rules(index, checks, count, row) &&
+                 !ranges_add(task->arena, &outside, (Range){row, row + 1})))
+                return false;
+    task->spent = spent;
+    task->next_check = 0;
+    if (outside.count)
+        warn_outside(task, index, &outside);
+    return ranges_subtract(task->arena, &verdicts->kept, &outside) &&
+           ranges_subtract(task->arena, &verdicts->doubtful, &outside) && task_ok(task);
+}
+
+typedef struct {
+    Pruner *pruner;
+    Evaluator evaluator;
+    Value values[PFX_MAX_KEYS]; /* by level, as are the others */
+    Bounds bounds[PFX_MAX_KEYS];
+    uint32_t ordinals[PFX_MAX_KEYS];
+} Judge;
+
+static Verdict verdict_on(unsigned outcomes) {
+    return outcomes == MAY_BE_TRUE ? YES : outcomes & MAY_BE_TRUE ? MAYBE : NO;
+}
+
+/* Takes ANDs and ORs apart, so that a condition on keys alone is known to have been evaluated. */
+static Verdict judge_condition(Judge *judge, const Expr *condition) {
+    Evaluator *evaluator = &judge->evaluator;
+    if (condition->kind == EXPR_AND || condition->kind == EXPR_OR) {
+        bool all = condition->kind == EXPR_AND;
+        Verdict verdict = all ? YES : NO;
+        for (size_t i = 0; i < condition->count && verdict != (all ? NO : YES); i++) {
+            Verdict operand =
+                task_spend(evaluator->task, 1) ? judge_condition(judge, condition->args[i]) : MAYBE;
+            verdict = all ? MIN(verdict, operand) : MAX(verdict, operand);
+        }
+        return verdict;
+    }
+    Value value = expr_value(evaluator, condition, judge->values);
+    if (evaluator->failed_call)
+        failure_note(judge->pruner, evaluator->failed_call, judge->values);
+    unsigned outcomes = outcomes_of(value);
+    if (value.state == VALUE_UNKNOWN && condition->opaque)
+        outcomes = expr_outcomes(evaluator, condition, judge->bounds);
+    else if (value.state == VALUE_UNKNOWN && !task_exhausted(evaluator->task))
+        failure_note_undecided(judge->pruner, condition, judge->values);
+    evaluator->failed_call = NULL;
+    return verdict_on(outcomes);
+}
+
+static Verdict judge_row(Judge *judge, const pfx_plan *plan, uint32_t row) {
+    for (uint64_t keys = plan->filter->keys; keys; keys &= keys - 1) {
+        unsigned at = first_level(keys);
+        const Level *level = &plan->index->levels[at];
+        uint32_t ordinal = level_ordinal(level, row);
+        if (ordinal == judge->ordinals[at])
+            continue;
+        judge->ordinals[at] = ordinal;
+        judge->values[at] = level_value(level, ordinal);
+        if (plan->filter->opaque)
+            judge->bounds[at] = bounds_of_value(level->space.type, judge->values[at]);
+    }
+    ArenaMark mark = arena_mark(&judge->pruner->scratch);
+    Verdict verdict = judge_condition(judge, plan->filter);
+    arena_release(&judge->pruner->scratch, mark);
+    return verdict;
+}
+
+bool refine_by_filter(Pruner *pruner, const pfx_plan *plan, Verdicts *verdicts) {
+    Task *task = pruner->diagram.task;
+    Judge judge = {.pruner = pruner, .evaluator = {.task = task, .scratch = &pruner->scratch}};
+    memset(judge.ordinals, UINT8_MAX, sizeof judge.ordinals);
+    unsigned depth = 64 - (unsigned)__builtin_clzll(plan->filter->keys | 1);
+    Ranges by_verdict[YES + 1] = {0};
+    for (size_t i = 0; i < verdicts->doubtful.count; i++)
+        for (Range rest = verdicts->doubtful.items[i], same; rest.first < rest.end;) {
+            bool affordable = task_spend(task, 1);
+            same = affordable ? (Range){rest.first, rows_agreeing_end(plan->index, 0, depth, rest)}
+                              : rest;
+            Verdict verdict = affordable ? judge_row(&judge, plan, rest.first) : MAYBE;
+            pruner->exhausted |= verdict == MAYBE && task_exhausted(task);
+            if (verdict != YES && !ranges_add(task->arena, &by_verdict[verdict], same))
+                return false;
+            rest.first = same.end;
+        }
+    verdicts->doubtful = by_verdict[MAYBE];
+    return ranges_subtract(task->arena, &verdicts->kept, &by_verdict[NO]) && task_ok(task);
+}

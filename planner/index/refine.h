@@ -1,0 +1,12 @@
+/* Drops rows that a diagram keeps, but that a closer look rules out. */
+#pragma once
+
+#include "planner/index/walk.h"
+#include "planner/plan.h"
+#include "planner/pruner.h"
+
+/* Under projection: the rows whose locations the rules do not produce. */
+bool refine_by_rules(Task *task, const pfx_plan *plan, Verdicts *verdicts);
+/* The doubtful rows on which the plan's filter cannot be TRUE. Those where it is, stop being
+ * doubtful. Past the budget, rows stay as they are. */
+bool refine_by_filter(Pruner *pruner, const pfx_plan *plan, Verdicts *verdicts);

@@ -1,0 +1,97 @@
+/* Plans over an index: prunes the filter over its dictionaries, then finds the rows that exist. */
+#include "planner/index/indexed.h"
+#include "planner/index/refine.h"
+#include "planner/prune.h"
+
+/* Steps that a condition on several keys may take before the rows in doubt are counted. */
+enum { FIRST_PATIENCE = 4096 };
+
+static bool prune_and_walk(Pruner *pruner, pfx_plan *plan, uint64_t patience, Verdicts *verdicts) {
+    Task *task = pruner->diagram.task;
+    pruner->patience = patience;
+    pruner->deferred = false;
+    plan->root = prune(pruner, plan->filter);
+    return task_ok(task) && index_walk(task, plan->index, plan->root, verdicts);
+}
+
+/* A hard condition can be solved over all tuples of its keys, or evaluated on those that exist.
+ * Either can be the cheaper by far, so solving gets about as much work as evaluating would take. */
+static bool find_rows(Task *task, pfx_plan *plan, const Space *const *spaces, Verdicts *verdicts) {
+    Pruner pruner;
+    if (!pruner_start(&pruner, task, plan->table, spaces, 0))
+        return false;
+    bool going = prune_and_walk(&pruner, plan, FIRST_PATIENCE, verdicts);
+    uint64_t patience = MIN(ranges_size(&verdicts->doubtful), plan->budget / 16);
+    if (going && pruner.deferred && !pruner.exhausted && patience > 2 * (uint64_t)FIRST_PATIENCE)
+        going = prune_and_walk(&pruner, plan, patience, verdicts);
+    if (going && plan->table->info.projected)
+        going = refine_by_rules(task, plan, verdicts);
+    if (going && pruner.deferred)
+        refine_by_filter(&pruner, plan, verdicts);
+    plan->keys_exact = !pruner.exhausted && !pruner.undecided;
+    /* Damage comes first: it can make a filter look wrong. */
+    index_is_sound(task, plan->index);
+    return pruner_finish(&pruner);
+}
+
+static bool sum_sizes(Task *task, const Indexed *indexed, pfx_size *size) {
+    const pfx_index *index = indexed->index;
+    bool none_known = index->info.size.unknown == index->rows;
+    *size = indexed->count == index->rows ? index->info.size
+                                          : (pfx_size){.unknown = none_known ? indexed->count : 0};
+    if (none_known || indexed->count == index->rows)
+        return true;
+    for (size_t i = 0; i < indexed->rows.count; i++)
+        for (uint32_t row = indexed->rows.items[i].first; row < indexed->rows.items[i].end; row++) {
+            size_add(size, row_size(index, row));
+            if (!task_continue(task, 1))
+                return false;
+        }
+    return true;
+}
+
+/* Only a partition that follows the layout is merged, and never above the floor. So a rejected
+ * custom location matters only below there, and only if such a partition is selected. */
+static bool find_strays(Task *task, Indexed *indexed) {
+    const Level *locations = indexed->index->locations;
+    for (size_t i = 0; locations->postings.count && i < indexed->rows.count; i++)
+        for (uint32_t row = indexed->rows.items[i].first; row < indexed->rows.items[i].end; row++)
+            if (!task_continue(task, 1) ||
+                (level_ordinal(locations, row) && !PUSH(task->arena, indexed->strays, row)))
+                return false;
+    if (!locations->postings.count || indexed->strays.count == indexed->count)
+        return true;
+    const Layout *layout = &indexed->selection.table->layout;
+    Text floor =
+        text_head(layout->literals[0], layout->floor_literal ? SIZE_MAX : layout->floor_length);
+    indexed->neighbours = level_postings(locations, level_starting_with(locations, floor));
+    return true;
+}
+
+bool index_select(Task *task, pfx_plan *plan) {
+    const pfx_table *table = plan->table;
+    const pfx_index *index = plan->index;
+    const Space **spaces = NEW_ARRAY(task->arena, const Space *, table->key_count);
+    Indexed *indexed = NEW_ARRAY(task->arena, Indexed, 1);
+    if (!spaces || !indexed || !index_fits(task, index, table))
+        return false;
+    for (unsigned level = 0; level < table->key_count; level++)
+        spaces[level] = &index->levels[level].space;
+    Verdicts verdicts = {0};
+    plan->root = TERMINAL(NO);
+    if (index->rows && !find_rows(task, plan, spaces, &verdicts))
+        return false;
+    if (!index->rows)
+        task_report(task, PFX_WARNING, "empty-index", NOWHERE, "the index %s has no partitions",
+                    index->path);
+    *indexed = (Indexed){.selection = {&indexed_methods, table, spaces},
+                         .index = index,
+                         .rows = verdicts.kept,
+                         .count = ranges_size(&verdicts.kept)};
+    plan->selection = &indexed->selection;
+    plan->info.selected.value = indexed->count;
+    plan->info.total.value = index->rows;
+    plan->info.exact = !verdicts.doubtful.count;
+    return sum_sizes(task, indexed, &plan->info.size) && find_strays(task, indexed) &&
+           index_is_sound(task, index);
+}

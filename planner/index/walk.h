@@ -1,0 +1,13 @@
+/* Finds the rows of an index that a diagram keeps, at a cost that follows the answer. */
+#pragma once
+
+#include "catalog/index/index.h"
+#include "planner/diagram.h"
+
+/* Both rise. */
+typedef struct {
+    Ranges kept;
+    Ranges doubtful; /* those of `kept` that are MAYBE */
+} Verdicts;
+
+bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *verdicts);
