@@ -41,10 +41,10 @@ static void trim_path(Cover *cover) {
         path->length--;
 }
 
-static unsigned contents_of(const Strand *strands, size_t count) {
+static unsigned contents_of(const Bundle *bundle) {
     unsigned contents = 0;
-    for (size_t i = 0; i < count; i++)
-        contents |= strands[i].contents;
+    for (size_t i = 0; i < bundle->strands.count; i++)
+        contents |= bundle->strands.items[i].contents;
     return contents;
 }
 
@@ -147,8 +147,7 @@ static bool is_passed(const Cover *cover, Text text) {
 static bool visit(Cover *cover, Bundle bundle) {
     Walker *walker = &cover->walker;
     size_t spoiled = walker->path.length;
-    unsigned contents = contents_of(bundle.strands.items, bundle.strands.count);
-    if (!(contents & HAS_SELECTED) || next_byte(bundle.strands.items) < 0)
+    if (!(contents_of(&bundle) & HAS_SELECTED) || next_byte(bundle.strands.items) < 0)
         return false;
     buffer_put_char(&walker->path, bundle.strands.items->pending.data[0]);
     bool passed = is_passed(cover, buffer_text(&walker->path));
@@ -156,7 +155,9 @@ static bool visit(Cover *cover, Bundle bundle) {
     if (passed || !bundle_advance(walker, &bundle))
         return false;
     cover->weight = bundle.weight;
-    if ((contents == HAS_SELECTED && merge(cover, &bundle, spoiled)) || ends_here(cover, &bundle))
+    /* Asked anew: an injected key's other values count as rejected until the key is passed. */
+    bool all_selected = contents_of(&bundle) == HAS_SELECTED;
+    if ((all_selected && merge(cover, &bundle, spoiled)) || ends_here(cover, &bundle))
         return !is_passed(cover, (Text){walker->path.data, walker->path.length});
     push_branch(cover, bundle);
     return false;
