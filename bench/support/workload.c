@@ -1,0 +1,117 @@
+#include "bench/support/workload.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WORKLOADS = 32 };
+
+static char *read_file(const char *path) {
+    FILE *file = fopen(path, "r");
+    char *text = NULL;
+    size_t size = 0;
+    if (!file || getdelim(&text, &size, '\0', file) < 0)
+        bench_fail(path, strerror(errno));
+    fclose(file);
+    return text;
+}
+
+const Workload *workloads(void) {
+    static Workload rows[MOST_WORKLOADS + 1];
+    static char *text;
+    if (text)
+        return rows;
+    char *rest = text = read_file("bench/workloads.tsv");
+    strsep(&rest, "\n");
+    for (Workload *row = rows; rest && *rest && row < rows + MOST_WORKLOADS; row++) {
+        char *line = strsep(&rest, "\n"), *fields[6];
+        for (size_t i = 0; i < 6; i++)
+            if (!(fields[i] = strsep(&line, "\t")))
+                bench_fail("bench/workloads.tsv", "a row lacks a field");
+        *row = (Workload){fields[0], fields[1], fields[4],
+                          strcmp(fields[5], "-") ? fields[5] : NULL, strtod(fields[3], NULL)};
+    }
+    return rows;
+}
+
+char *bench_read_table(const char *name) {
+    char path[256];
+    snprintf(path, sizeof path, "bench/tables/%s.sql", name);
+    return read_file(path);
+}
+
+pfx_table *bench_parse_table(const char *ddl) {
+    pfx_table *table;
+    pfx_error error;
+    bench_check(pfx_table_parse(&table, ddl, strlen(ddl), NULL, &error), &error);
+    return table;
+}
+
+pfx_table *bench_load_table(const char *name) {
+    char *ddl = bench_read_table(name);
+    pfx_table *table = bench_parse_table(ddl);
+    free(ddl);
+    return table;
+}
+
+pfx_plan *query_plan(const Query *query) {
+    pfx_plan *plan;
+    pfx_error error;
+    bench_check(pfx_plan_create(&plan, query->table, query->sql, strlen(query->sql), query->options,
+                                &error),
+                &error);
+    return plan;
+}
+
+void drain_cursor(pfx_cursor *cursor, Tally *tally) {
+    Tally sums = *tally;
+    const char *text;
+    size_t length;
+    pfx_status status;
+    while ((status = pfx_cursor_next(cursor, &text, &length)) == PFX_OK)
+        tally_add(&sums, text, length);
+    if (status != PFX_DONE)
+        bench_fail("a cursor failed", pfx_status_name(status));
+    pfx_cursor_free(cursor);
+    *tally = sums;
+}
+
+void list_partitions(const void *query, Tally *tally) {
+    pfx_plan *plan = query_plan(query);
+    pfx_cursor *cursor;
+    pfx_error error;
+    bench_check(pfx_plan_partitions(&cursor, plan, NULL, &error), &error);
+    drain_cursor(cursor, tally);
+    pfx_plan_free(plan);
+}
+
+typedef struct {
+    size_t held, peak;
+} Usage;
+
+static void *resize_and_count(void *context, void *block, size_t size) {
+    Usage *usage = context;
+    usage->held -= malloc_usable_size(block);
+    if (!size) {
+        free(block);
+        return NULL;
+    }
+    void *resized = realloc(block, size);
+    if (!resized)
+        bench_fail("realloc", "out of memory");
+    usage->held += malloc_usable_size(resized);
+    usage->peak = usage->held > usage->peak ? usage->held : usage->peak;
+    return resized;
+}
+
+size_t query_peak_bytes(Query query) {
+    Usage usage = {0};
+    pfx_plan_options options =
+        query.options ? *query.options : (pfx_plan_options){.size = sizeof options};
+    options.allocator = (pfx_allocator){resize_and_count, &usage};
+    query.options = &options;
+    list_partitions(&query, &(Tally){0});
+    return usage.peak;
+}
