@@ -48,10 +48,11 @@ PUBLIC := $(BUILD)/libprefixplan_lake.a $(BUILD)/libprefixplan.a
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
-.PHONY: all objects demo test check test-integration test-engines oracle bench bench-lake \
-        bench-engines fuzz coverage lint lint-python install dist clean FORCE
+.PHONY: all everything objects demo test check test-threads test-install test-integration \
+        test-engines oracle bench bench-lake bench-engines fuzz coverage lint lint-python install dist clean FORCE
 
 all: $(BUILD)/prefixplan $(LIBRARIES)
+everything: all $(TESTS) $(EXAMPLES) $(BENCHES) $(FUZZERS:%=$(BUILD)/tests/fuzz/%.o)
 objects: WERROR := -Werror
 objects: $(PLANNER_OBJECTS) $(LAKE_OBJECTS) $(CLI_OBJECTS)
 
@@ -151,6 +152,12 @@ check: all $(TESTS) $(EXAMPLES)
 
 $(MINIO) $(TRINO_HOME)/bin $(ENGINES)/bin/python $(LINTERS)/bin/ruff:
 	tools/environment $(word 1,$(subst /, ,$(patsubst $(abspath build/env)/%,%,$@)))
+
+test-threads: $(filter %/test_threads,$(TESTS))
+	set -e; for test in $^; do setarch -R $$test; done
+
+test-install:
+	$(PYTEST) -q tests/install
 
 test-integration: all | $(MINIO)
 	$(RUN_WITH) MINIO=$(MINIO) $(PYTEST) -q tests/integration
