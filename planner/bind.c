@@ -11,9 +11,9 @@ struct BoundSyntax {
 static bool is_worth_remembering(const Binder *binder, const Syntax *syntax) {
     enum { SMALL_FILTER = 256, SMALL_NODE = 32 };
     return binder->visited > SMALL_FILTER &&
-           (syntax->depth > 3 || syntax->count > 4 || syntax->text.length > SMALL_NODE ||
-            syntax->kind == SYNTAX_CALL || syntax->kind == SYNTAX_LIKE ||
-            syntax->kind == SYNTAX_VALUE);
+           (syntax->depth > 3 || syntax->count > 4 || syntax->kind == SYNTAX_CALL ||
+            syntax->kind == SYNTAX_LIKE || syntax->kind == SYNTAX_VALUE ||
+            syntax->kind == SYNTAX_PARAMETER || syntax->text.length > SMALL_NODE);
 }
 
 static struct BoundSyntax *memo_slot(struct BoundSyntax *memo, size_t capacity,

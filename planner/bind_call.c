@@ -4,11 +4,11 @@
 /* The type that a signature's letter stands for, where the argument leaves that open. */
 static Type letter_type(char letter) {
     static const uint8_t kinds[128] = {
-        ['b'] = TYPE_BOOLEAN,        ['i'] = TYPE_BIGINT,       ['n'] = TYPE_INTEGER,
-        ['x'] = TYPE_DECIMAL,        ['f'] = TYPE_DOUBLE,       ['s'] = TYPE_VARCHAR,
-        ['c'] = TYPE_VARCHAR,        ['d'] = TYPE_DATE,         ['t'] = TYPE_DATE,
-        ['p'] = TYPE_TIMESTAMP,      ['z'] = TYPE_TIMESTAMP_TZ, ['D'] = TYPE_INTERVAL_DAY,
-        ['M'] = TYPE_INTERVAL_MONTH, ['I'] = TYPE_INTEGER};
+        ['b'] = TYPE_BOOLEAN,      ['i'] = TYPE_BIGINT,         ['n'] = TYPE_INTEGER,
+        ['x'] = TYPE_DECIMAL,      ['f'] = TYPE_DOUBLE,         ['s'] = TYPE_VARCHAR,
+        ['c'] = TYPE_VARCHAR,      ['v'] = TYPE_VARCHAR,        ['d'] = TYPE_DATE,
+        ['t'] = TYPE_DATE,         ['p'] = TYPE_TIMESTAMP,      ['z'] = TYPE_TIMESTAMP_TZ,
+        ['D'] = TYPE_INTERVAL_DAY, ['M'] = TYPE_INTERVAL_MONTH, ['I'] = TYPE_INTEGER};
     return (Type){.kind = kinds[(unsigned char)letter],
                   .scale = letter == 'p' || letter == 'z' ? 3 : 0};
 }
@@ -28,6 +28,7 @@ static bool letter_accepts(char letter, Type type) {
     case 'n':
         return type_is_number(type);
     case 'c':
+    case 'v':
         return type_is_text(type);
     case 'p':
         return type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP;
@@ -76,7 +77,8 @@ static const Expr *coerce_argument(Binder *binder, const Expr *operand, char let
         return coerce(binder, operand, type_as_decimal(operand->type));
     if (letter == 'p' || letter == 'z')
         wanted.scale = operand->type.scale;
-    bool exact = letter == 'f' || letter == 'p' || letter == 'z';
+    bool exact = letter == 'f' || letter == 'p' || letter == 'z' ||
+                 (letter == 'v' && operand->type.kind == TYPE_CHAR);
     return exact || operand->type.kind == TYPE_NULL ? coerce(binder, operand, wanted) : operand;
 }
 
@@ -141,10 +143,6 @@ const Expr *make_call(Binder *binder, Text name, Operands operands, Span span) {
 }
 
 const Expr *make_like(Binder *binder, Operands operands, Span span) {
-    /* A char is matched with its padding. */
-    if (operands.items[0]->type.kind == TYPE_CHAR &&
-        !(operands.items[0] = coerce(binder, operands.items[0], TYPE(TYPE_VARCHAR))))
-        return NULL;
     const Expr *call = make_call(binder, TEXT("$like"), operands, span);
     Text text;
     if (!call || call->kind != EXPR_CALL || !like_exact_text(call, &text))

@@ -1,8 +1,9 @@
 /* Binds comparisons and IN, of values and of rows. Where it can, it leaves a key bare. */
 #include "planner/bind_node.h"
 
+#include "base/sort.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 #define BOOLEAN TYPE(TYPE_BOOLEAN)
 
@@ -142,33 +143,21 @@ const Expr *make_comparison(Binder *binder, Comparison comparison, const Expr *l
 
 /* ---- IN ---- */
 
-#define DEFINE_ORDER(name, kind)                                                                   \
-    static int name(const void *a, const void *b) {                                                \
-        return value_compare(TYPE(kind), a, b);                                                    \
-    }
-
-DEFINE_ORDER(integer_order, TYPE_BIGINT)
-DEFINE_ORDER(decimal_order, TYPE_DECIMAL)
-DEFINE_ORDER(double_order, TYPE_DOUBLE)
-DEFINE_ORDER(varchar_order, TYPE_VARCHAR)
-DEFINE_ORDER(char_order, TYPE_CHAR)
+static int order(const void *a, const void *b, void *type) {
+    return value_compare(*(const Type *)type, a, b);
+}
 
 /* Returns how many distinct values there are. */
 static size_t sort_values(Type type, Value *values, size_t count) {
-    int (*order)(const void *, const void *) = type.kind == TYPE_VARCHAR   ? varchar_order
-                                               : type.kind == TYPE_CHAR    ? char_order
-                                               : type.kind == TYPE_DECIMAL ? decimal_order
-                                               : type.kind == TYPE_DOUBLE  ? double_order
-                                                                           : integer_order;
     size_t kept = MIN(count, 1);
-    while (kept < count && order(&values[kept - 1], &values[kept]) < 0)
+    while (kept < count && order(&values[kept - 1], &values[kept], &type) < 0)
         kept++;
     if (kept == count)
         return count;
-    qsort(values, count, sizeof *values, order);
+    sort_items(values, count, sizeof *values, order, &type);
     kept = 1;
     for (size_t i = 1; i < count; i++)
-        if (order(&values[kept - 1], &values[i]))
+        if (order(&values[kept - 1], &values[i], &type))
             values[kept++] = values[i];
     return kept;
 }

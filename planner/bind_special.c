@@ -27,6 +27,24 @@ static const Expr *lower_date(Binder *binder, Operands operands, Span span) {
     return make_cast(binder, operands.items[0], TYPE(TYPE_DATE), false, span);
 }
 
+static const Expr *lower_clock(Binder *binder, Text name, Operands operands, Span span) {
+    const Expr *digits = operands.items[0],
+               *now = make_call(binder, name, (Operands){operands.items, 0}, span);
+    if (!now || digits->kind != EXPR_CONSTANT || !type_is_integer(digits->type) ||
+        (uint64_t)digits->constant.integer > 12)
+        return make_call(binder, name, operands, span);
+    return make_cast(binder, now, (Type){now->type.kind, (uint8_t)digits->constant.integer, 0},
+                     false, span);
+}
+
+static const Expr *lower_current_timestamp(Binder *binder, Operands operands, Span span) {
+    return lower_clock(binder, TEXT("current_timestamp"), operands, span);
+}
+
+static const Expr *lower_localtimestamp(Binder *binder, Operands operands, Span span) {
+    return lower_clock(binder, TEXT("localtimestamp"), operands, span);
+}
+
 /* Chars are joined with their padding, and give a char. */
 static const Expr *lower_concat(Binder *binder, Operands operands, Span span) {
     Type type = TYPE(TYPE_VARCHAR);
@@ -107,6 +125,8 @@ static const struct {
     SPECIAL("coalesce", 1, SIZE_MAX, make_coalesce),
     SPECIAL("concat", 2, 2, lower_concat),
     SPECIAL("contains", 2, 2, lower_contains),
+    SPECIAL("current_timestamp", 1, 1, lower_current_timestamp),
+    SPECIAL("localtimestamp", 1, 1, lower_localtimestamp),
     SPECIAL("date", 1, 1, lower_date),
     SPECIAL("element_at", 2, 2, lower_element_at),
     SPECIAL("if", 2, 3, lower_if),

@@ -149,13 +149,10 @@ static Value cast(Call *call, const Value *args) {
         return from_double(to, args->real);
     if (is_scalar(from))
         return from_exact(to, exact_number(from, args), from.scale);
-    /* A char is read with its padding. */
-    Value text =
-        from.kind == TYPE_CHAR ? text_to_text(call, from, TYPE(TYPE_VARCHAR), args->text) : args[0];
-    if (!type_is_text(from) || text.state != VALUE_KNOWN)
+    if (from.kind != TYPE_VARCHAR)
         return UNKNOWN_VALUE;
-    return type_is_time(to) ? time_from_text(call, text.text)
-           : is_scalar(to)  ? scalar_from_text(to, text.text)
+    return type_is_time(to) ? time_from_text(call, args->text)
+           : is_scalar(to)  ? scalar_from_text(to, args->text)
                             : UNKNOWN_VALUE;
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 } Compiler;
 
 /* A signature has a letter for each argument, then '>' and one for the result.
- *   b boolean   i any integer   x decimal   f double   n any number   s varchar   c varchar or char
+ *   b boolean   i any integer   x decimal   f double   n any number   s varchar
+ *   c varchar or char   v the same, with a char's padding
  *   d date   p timestamp   z timestamp with time zone   t any of those three
  *   D interval day to second   M interval year to month   e the type that all e share   a any
  * Arguments are coerced to x, f, p, z and e. Those after '?' are optional, and '*' repeats the

@@ -240,7 +240,7 @@ static Value split_contains(Call *call, const Value *args) {
 
 /* clang-format off */
 static const Function rows[] = {
-    {"$like", "ss?s>b", like, bound_like, .compiler = &like_compiler},
+    {"$like", "vs?s>b", like, bound_like, .compiler = &like_compiler},
     {"$split_contains", "sss>b", .value = split_contains},
     {"$split_count", "ssi>i", .value = split_count},
     {"$split_element", "ssi>s", split_element, bound_around_needle, .variant = false},

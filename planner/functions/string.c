@@ -75,13 +75,6 @@ static Bounds bound_length(Call *call, const Bounds *args) {
     return integer_bounds(count, count);
 }
 
-/* A char is held without its padding. */
-static Value text_result(const Call *call, Text text) {
-    while (call->expr->type.kind == TYPE_CHAR && text_ends_with(text, TEXT(" ")))
-        text.length--;
-    return TEXT_VALUE(text);
-}
-
 static Value substr(Call *call, const Value *args) {
     Text text = args[0].text;
     int64_t start = args[1].integer, count = call->expr->count > 2 ? args[2].integer : INT32_MAX;
@@ -93,7 +86,7 @@ static Value substr(Call *call, const Value *args) {
     if (start <= 0 || count <= 0)
         return TEXT_VALUE(text_head(text, 0));
     text = text_from(text, text_character_bytes(text, (uint64_t)start - 1));
-    return text_result(call, text_head(text, text_character_bytes(text, (uint64_t)count)));
+    return TEXT_VALUE(text_head(text, text_character_bytes(text, (uint64_t)count)));
 }
 
 static Text ascii_start(Text text) {
@@ -178,7 +171,7 @@ static Value trim(Call *call, const Value *args) {
                                       : text_head(text, text.length - character.length);
         }
     }
-    return text_result(call, text);
+    return TEXT_VALUE(text);
 }
 
 /* Numbers and times have nothing to trim, unless their stencil has. */
@@ -283,8 +276,8 @@ static const Function rows[] = {
     {"reverse", "s>s", .value = reverse},
     {"rpad", "sis>s", pad, bound_pad, .variant = false},
     {"rtrim", "c?s>s", trim, bound_trim, .variant = TRAILING},
-    {"substr", "ci?i>1", substr, .bounds = bound_substr},
-    {"substring", "ci?i>1", substr, .bounds = bound_substr},
+    {"substr", "vi?i>s", substr, .bounds = bound_substr},
+    {"substring", "vi?i>s", substr, .bounds = bound_substr},
     {"translate", "sss>s", .value = translate},
     {"trim", "c?s>s", trim, bound_trim, .variant = LEADING | TRAILING},
     {"upper", "c>1", change_case, bound_change_case, .variant = 'a'},

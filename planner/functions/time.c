@@ -196,11 +196,6 @@ static int64_t months_between(int64_t from, int64_t to) {
     return months - (time_add(from, UNIT_MONTH, months, &reached) && reached > to);
 }
 
-static bool ends_february(int64_t time, int day) {
-    Civil civil = civil_from_time(time);
-    return civil.month == 2 && civil.day >= day;
-}
-
 static Value date_diff(Call *call, const Value *args) {
     Type type = argument_type(call, 1);
     Unit unit = unit_of(call);
@@ -212,10 +207,6 @@ static Value date_diff(Call *call, const Value *args) {
         return UNKNOWN_VALUE;
     if (!unit_months(unit))
         return INTEGER_VALUE((to - from) / unit_micros(unit));
-    /* Trino counts years by another rule than months where one end is 29 February. */
-    if (unit == UNIT_YEAR && ends_february(from, 28) && ends_february(to, 28) &&
-        (ends_february(from, 29) || ends_february(to, 29)))
-        return UNKNOWN_VALUE;
     return INTEGER_VALUE(months_between(from, to) / unit_months(unit));
 }
 

@@ -92,6 +92,7 @@ static Scan scan_field(const PatternItem *item, const Bounds *text, size_t *at, 
 static Scan scan_stencil(const Pattern *pattern, const Bounds *text, Parts *parts) {
     *parts = (Parts){{1970, 1, 1}, {1970, 1, 1}, 0};
     size_t at = 0;
+    bool dated = false, has_year = false;
     for (size_t i = 0; i < pattern->items.count; i++) {
         const PatternItem *item = &pattern->items.items[i];
         Scan scan = item->field == FIELD_LITERAL
@@ -100,7 +101,11 @@ static Scan scan_stencil(const Pattern *pattern, const Bounds *text, Parts *part
         if (scan != SCAN_READ)
             return scan;
         at += item->literal.length;
+        has_year |= part_of(item->field) == YEAR;
+        dated |= part_of(item->field) == MONTH || part_of(item->field) == DAY;
     }
+    if (dated && !has_year)
+        parts->low[YEAR] = parts->high[YEAR] = 2000;
     return at == text->stencil.length ? SCAN_READ : SCAN_FAILS;
 }
 

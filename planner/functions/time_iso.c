@@ -41,6 +41,10 @@ static bool take_after(Text *text, char separator, int *number) {
     return true;
 }
 
+static bool take_point(Text *text) {
+    return text->length > 1 && is_digit(text->data[1]) && text_take(text, '.');
+}
+
 static ValueState civil_time(Civil civil, int64_t *local) {
     if (civil.year < 1 || civil.year > 9999)
         return VALUE_UNKNOWN;
@@ -74,17 +78,16 @@ ValueState timestamp_read(Text text, TimeText *parts) {
     if (timed) {
         civil.hour = hour;
         text = clock;
-        if (take_after(&text, ':', &civil.second) && text_take(&text, '.'))
+        if (take_after(&text, ':', &civil.second) && take_point(&text))
             civil.micro = fraction_take(&text, &scale);
     }
     if (!timed && text.length && text.data[0] != ' ')
         return VALUE_FAILED;
     parts->zone = text_trim(text);
     parts->scale = (uint8_t)scale;
-    return scale > TIMESTAMP_SCALE_MAX || text_starts_with(text, TEXT(".")) ||
-                   text_span(parts->zone, "0123456789:")
-               ? VALUE_UNKNOWN
-               : civil_time(civil, &parts->local);
+    if (text_span(parts->zone, "0123456789:."))
+        return VALUE_FAILED;
+    return scale > TIMESTAMP_SCALE_MAX ? VALUE_UNKNOWN : civil_time(civil, &parts->local);
 }
 
 static Value timestamp_from_text(Call *call, Text text) {
@@ -95,11 +98,13 @@ static Value timestamp_from_text(Call *call, Text text) {
     if (state == VALUE_KNOWN && parts.zone.length)
         state = call_find_zone(call, parts.zone, &zone);
     if (state != VALUE_KNOWN)
-        return parts.zone.length ? UNKNOWN_VALUE : STATE_VALUE(state);
+        return STATE_VALUE(state);
     int64_t local = time_round(parts.local, type.scale);
-    Value value = time_value(type, local, zone);
-    /* A time that the clocks skip is an error. */
-    return value.state == VALUE_KNOWN && local_time(type, &value) != local ? FAILED_VALUE : value;
+    Value value = time_value(TYPE(TYPE_TIMESTAMP_TZ), local, zone);
+    /* A time that the clocks skip is an error in some places, and moves on in others. */
+    if (value.state != VALUE_KNOWN || local_time(TYPE(TYPE_TIMESTAMP_TZ), &value) != local)
+        return UNKNOWN_VALUE;
+    return type.kind == TYPE_TIMESTAMP ? INTEGER_VALUE(local) : value;
 }
 
 Value time_from_text(Call *call, Text text) {
@@ -148,7 +153,7 @@ static Value from_iso8601(Call *call, const Value *args) {
     if (take_after(&text, '-', &civil.month) && take_after(&text, '-', &civil.day) &&
         call->expr->type.kind != TYPE_DATE && take_after(&text, 'T', &civil.hour)) {
         if (take_after(&text, ':', &civil.minute) && take_after(&text, ':', &civil.second) &&
-            text.length > 1 && text.length < 16 && is_digit(text.data[1]) && text_take(&text, '.'))
+            text.length < 16 && take_point(&text))
             civil.micro = fraction_take(&text, NULL) / 1000 * 1000;
         bool offset = text_span(text, "+-") && text.length >= 3;
         if ((offset || text_equal(text, TEXT("Z"))) &&

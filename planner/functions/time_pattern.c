@@ -10,6 +10,7 @@ enum { PATTERN_MAX = 1024 };
 typedef struct {
     Pattern pattern;
     Text stencil;
+    int first_year; /* of the hundred that two digits stand for */
 } TimePattern;
 
 static bool add_literal(Arena *arena, Pattern *pattern, Text text) {
@@ -136,14 +137,14 @@ static uint32_t numbered(uint32_t fields) {
 }
 
 /* Joda takes any mix of fields, and sets one after another. Only the plain mixes are evaluated. */
-static bool is_parsed_plainly(const Pattern *pattern, int dialect) {
+static bool is_parsed_plainly(const TimePattern *compiled) {
+    const Pattern *pattern = &compiled->pattern;
     uint32_t fields = 0;
     for (size_t i = 0; i < pattern->items.count; i++) {
         const PatternItem *item = &pattern->items.items[i];
         uint32_t field = numbered(1U << item->field);
-        /* Joda's two-digit years depend on the day that the query runs. */
         if (fields & field || !text_is_ascii(item->literal) ||
-            (dialect == JODA && item->field == FIELD_SHORT_YEAR))
+            (item->field == FIELD_SHORT_YEAR && !compiled->first_year))
             return false;
         fields |= field;
     }
@@ -151,8 +152,8 @@ static bool is_parsed_plainly(const Pattern *pattern, int dialect) {
     uint32_t date = fields & ~(clock | HAS(MINUTE) | HAS(SECOND) | HAS(FRACTION));
     uint32_t day = HAS(YEAR) | HAS(MONTH) | HAS(DAY), week = HAS(WEEK_YEAR) | HAS(WEEK);
     return (!(fields & HAS(HOUR)) || (fields & clock) == HAS(HOUR)) &&
-           (!date || (date & HAS(YEAR) && !(date & ~day)) || date == (day | HAS(WEEKDAY)) ||
-            date == (HAS(YEAR) | HAS(DAY_OF_YEAR)) || (date & ~HAS(WEEKDAY)) == week);
+           (!(date & ~day) || date == (day | HAS(WEEKDAY)) ||
+            (date & ~HAS(YEAR)) == HAS(DAY_OF_YEAR) || (date & ~HAS(WEEKDAY)) == week);
 }
 
 static ValueState compile_pattern(Call *call, const Value *args) {
@@ -162,7 +163,11 @@ static ValueState compile_pattern(Call *call, const Value *args) {
         !call_spend(call, text.length * sizeof(PatternItem)))
         return VALUE_UNKNOWN;
     Pattern *pattern = &compiled->pattern;
+    const Session *session = call->evaluator->session;
     pattern->relaxed = true;
+    compiled->first_year = call_variant(call) == MYSQL ? 1970
+                           : session                   ? civil_from_time(session->now).year - 80
+                                                       : 0;
     ValueState state =
         (call_variant(call) == MYSQL ? read_mysql : read_joda)(call->arena, text, pattern);
     bool formats = call->expr->type.kind == TYPE_VARCHAR;
@@ -170,7 +175,7 @@ static ValueState compile_pattern(Call *call, const Value *args) {
         compiled->stencil = stencil_of_pattern(call->arena, pattern);
     call->prepared = compiled;
     if (state == VALUE_KNOWN && (call->arena->failed || !pattern->items.count ||
-                                 (!formats && !is_parsed_plainly(pattern, call_variant(call)))))
+                                 (!formats && !is_parsed_plainly(compiled))))
         return VALUE_UNKNOWN;
     return state;
 }
@@ -206,7 +211,7 @@ static Bounds bound_format_time(Call *call, const Bounds *args) {
 /* ---- Parsing ---- */
 
 /* At most one spelling of each field is present, and the others are zero. */
-static ValueState resolve_date(const Fields *fields, int64_t *days) {
+static ValueState resolve_date(const Fields *fields, int first_year, int64_t *days) {
     const int *number = fields->number;
     uint32_t has = numbered(fields->present);
     int year = number[FIELD_YEAR] + number[FIELD_WEEK_YEAR];
@@ -214,9 +219,9 @@ static ValueState resolve_date(const Fields *fields, int64_t *days) {
     int weekday =
         number[FIELD_WEEKDAY] + number[FIELD_WEEKDAY_ABBREVIATION] + number[FIELD_WEEKDAY_NAME];
     if (fields->present & HAS(SHORT_YEAR))
-        year = number[FIELD_SHORT_YEAR] + (number[FIELD_SHORT_YEAR] < 70 ? 2000 : 1900);
+        year = first_year + (int)floor_remainder(number[FIELD_SHORT_YEAR] - first_year, 100);
     else if (!(has & (HAS(YEAR) | HAS(WEEK_YEAR))))
-        year = 1970;
+        year = has & (HAS(MONTH) | HAS(DAY) | HAS(DAY_OF_YEAR)) ? 2000 : 1970;
     if (year < 1 || year > 9999)
         return VALUE_UNKNOWN;
     if (has & HAS(WEEKDAY) && (weekday < 1 || weekday > 7))
@@ -239,13 +244,23 @@ static ValueState resolve_date(const Fields *fields, int64_t *days) {
     return weekday && weekday != day_of_week(*days) ? VALUE_UNKNOWN : VALUE_KNOWN;
 }
 
+/* Joda also reads a year with a sign, one of any length for yy, and letters of other scripts. */
+static bool may_yet_parse(const Call *call, const Fields *fields, Text text) {
+    const Pattern *pattern = call->prepared;
+    for (size_t i = 0; call_variant(call) == JODA && i < pattern->items.count; i++)
+        if (pattern->items.items[i].field == FIELD_SHORT_YEAR)
+            return true;
+    return fields->signed_year || !text_is_ascii(text);
+}
+
 static Value parse_time(Call *call, const Value *args) {
+    const TimePattern *compiled = call->prepared;
     Fields fields;
     int64_t days;
-    if (!pattern_scan(call->prepared, args[0].text, &fields))
-        return fields.signed_year || !text_is_ascii(args[0].text) ? UNKNOWN_VALUE : FAILED_VALUE;
+    if (!pattern_scan(&compiled->pattern, args[0].text, &fields))
+        return may_yet_parse(call, &fields, args[0].text) ? UNKNOWN_VALUE : FAILED_VALUE;
     const int *number = fields.number;
-    ValueState state = resolve_date(&fields, &days);
+    ValueState state = resolve_date(&fields, compiled->first_year, &days);
     if (state != VALUE_KNOWN)
         return STATE_VALUE(state);
     if (number[FIELD_HOUR] > 23 || number[FIELD_MINUTE] > 59 || number[FIELD_SECOND] > 59 ||
