@@ -16,9 +16,10 @@
     character = [^\x00\uD800-\uDFFF];
     // Pasted text brings no-break spaces along, and joined files their byte-order marks.
     space = [ \t\n\v\f\r\u00A0\uFEFF];
-    comment = "--" (character \ [\r\n])*
-            | "/" "*" (character \ [*] | "*"+ (character \ [*/]))* "*"+ "/";
-    gap = ([ \t\n\v\f\r] | "--" [\x01-\x09\x0b-\x7f]* "\n")+;
+    line_comment = "--" (character \ [\r\n])*;
+    block_comment = "/" "*" (character \ [*] | "*"+ (character \ [*/]))* "*"+ "/";
+    comment = line_comment | block_comment;
+    gap = (space | line_comment [\r\n] | block_comment)+;
     letter = [a-zA-Z_];
     digit = [0-9];
     boundary = [\x00-\x7f] \ (letter | digit);
@@ -92,6 +93,8 @@ int lex_sql(Reader *reader) {
         [:|^${}] { TOKEN(SQL_SYMBOL); }
 
         number       { TOKEN(SQL_NUMBER); }
+        digit+ ("_" digit+)+ | '0x' [0-9a-fA-F]+ ("_" [0-9a-fA-F]+)* | '0o' [0-7]+ ("_" [0-7]+)*
+            | '0b' [01]+ ("_" [01]+)* { TOKEN(SQL_SPELLED_INTEGER); }
         string       { TOKEN(SQL_STRING); }
         'u&' string  { TOKEN(SQL_UNICODE); }
         'x' string   { TOKEN(SQL_BINARY); }
@@ -203,6 +206,7 @@ int lex_sql(Reader *reader) {
             TOKEN(fail(reader, "a name that starts with a digit needs double quotes"));
         }
         "`"    { TOKEN(fail(reader, "backticks are for DDL; a query writes a name in \"quotes\"")); }
+        'interval' / gap digit { TOKEN(fail(reader, "an interval needs quotes: INTERVAL '1' DAY")); }
         "=="   { TOKEN(fail(reader, "expected '=', but found '=='")); }
         "::"   { TOKEN(fail(reader, "Athena has no '::'; write CAST(value AS type)")); }
         ["]["] { TOKEN(fail(reader, "a name cannot be empty; the empty string is ''")); }

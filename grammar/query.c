@@ -26,7 +26,7 @@ Syntax *tree_cte(Tree *tree, Span name, const Syntax *columns, const Syntax *que
 }
 
 Syntax *tree_table(Tree *tree, const Syntax *name, const Syntax *version) {
-    Syntax *table = tree_part(tree, PART_TABLE, ARGS(name, version, tree_nothing(tree)));
+    Syntax *table = tree_part(tree, PART_TABLE, ARGS(name, version, NOTHING));
     if (!table)
         return NULL;
     table->depth = version->depth;
@@ -56,7 +56,7 @@ static int compare_mentions(const void *left, const void *right) {
 /* Sorted, the mentions of one name are in the order of the text, and the stretches of its CTEs
  * nest. Those still open are kept as a stack in the part of the array that has been passed. */
 static Syntax *resolve_tables(Tree *tree) {
-    Syntax *tables = tree_nothing(tree);
+    Syntax *tables = tree_empty_list(tree);
     Mention *mentions = tree->mentions.items;
     if (mentions)
         qsort(mentions, tree->mentions.count, sizeof *mentions, compare_mentions);

@@ -52,5 +52,7 @@ Text unquote_name(Reader *reader, Span token);
 Text unquote_string(Reader *reader, Span token);
 /* U&'...', with the character that starts its escapes. */
 Text unquote_unicode(Reader *reader, Span token, Text escape);
+/* 1_000, 0xFF, 0o17 or 0b11, in plain decimal. */
+Text unquote_integer(Reader *reader, Span token);
 /* A copy of a string of DDL, which also has Hive's backslash escapes. */
 Text unquote_ddl(Reader *reader, Span token);

@@ -2,8 +2,6 @@
  * partition changes. */
 #include "grammar/script.h"
 
-enum { BUCKETS = 4096 };
-
 static Arena *arena_of(const Script *script) {
     return script->reader.task->arena;
 }
@@ -49,16 +47,23 @@ void script_partition_value(Script *script, Span name, Span value) {
     (void)PUSH(arena_of(script), script->properties, property);
 }
 
+/* Most lists are taken once, so the first time gives them no room to spare. */
+#define TAKE(arena, from, into)                                                                    \
+    do {                                                                                           \
+        if (!(into).items &&                                                                       \
+            ((into).items = arena_array(arena, (from).count, sizeof *(from).items)))               \
+            (into).capacity = (from).count;                                                        \
+        for (size_t i = 0; i < (from).count; i++)                                                  \
+            (void)PUSH(arena, into, (from).items[i]);                                              \
+        (from).count = 0;                                                                          \
+    } while (0)
+
 void script_take_columns(Script *script, Columns *into) {
-    for (size_t i = 0; i < script->columns.count; i++)
-        (void)PUSH(arena_of(script), *into, script->columns.items[i]);
-    script->columns.count = 0;
+    TAKE(arena_of(script), script->columns, *into);
 }
 
 void script_take_properties(Script *script, Properties *into) {
-    for (size_t i = 0; i < script->properties.count; i++)
-        (void)PUSH(arena_of(script), *into, script->properties.items[i]);
-    script->properties.count = 0;
+    TAKE(arena_of(script), script->properties, *into);
 }
 
 void script_delimiter(Script *script, const char *property, Span value) {
@@ -76,10 +81,7 @@ void script_location(Script *script, Span location) {
 void script_partition(Script *script, Span first, Span location) {
     if (!script->wants_changes)
         return;
-    Properties values = {NEW_ARRAY(arena_of(script), Property, script->properties.count), 0,
-                         script->properties.count};
-    if (!values.items)
-        return;
+    Properties values = {0};
     script_take_properties(script, &values);
     (void)PUSH(arena_of(script), script->changes,
                (PartitionChange){script->draft.schema, script->draft.name, script->dropping, values,
@@ -98,31 +100,45 @@ void script_next(Script *script) {
     script->dropping = false;
 }
 
-void script_create(Script *script) {
-    Arena *arena = arena_of(script);
-    if (!script->latest)
-        script->latest = arena_zeroed(arena, BUCKETS, sizeof *script->latest);
-    if (arena->failed)
-        return;
-    size_t *latest = &script->latest[text_hash(script->draft.name) % BUCKETS];
-    if (PUSH(arena, script->previous, *latest) && PUSH(arena, script->definitions, script->draft))
-        *latest = script->definitions.count;
+/* The slot that holds, or would hold, the latest definition with that name and `schema`. A NULL
+ * `schema` is any. Definitions take more text than slots, so there is always a free one. */
+static uint32_t *find_latest(const Script *script, Text name, const Text *schema) {
+    uint32_t *slots = script->latest + (schema ? script->slot_count : 0);
+    uint64_t hash = text_hash(name) + (schema ? 31 * text_hash(*schema) : 0);
+    for (size_t i = hash % script->slot_count;; i = (i + 1) % script->slot_count) {
+        const Definition *table = slots[i] ? &script->definitions.items[slots[i] - 1] : NULL;
+        if (!table ||
+            (text_equal(table->name, name) && (!schema || text_equal(table->schema, *schema))))
+            return &slots[i];
+    }
 }
 
-/* The latest definition that the draft's name can mean. */
+void script_create(Script *script) {
+    Arena *arena = arena_of(script);
+    const Definition *draft = &script->draft;
+    if (!script->latest) {
+        script->slot_count = script->reader.task->source.length / 8 + 1;
+        script->latest = arena_zeroed(arena, 2 * script->slot_count, sizeof *script->latest);
+    }
+    if (arena->failed || !PUSH(arena, script->definitions, *draft))
+        return;
+    *find_latest(script, draft->name, NULL) = (uint32_t)script->definitions.count;
+    *find_latest(script, draft->name, &draft->schema) = (uint32_t)script->definitions.count;
+}
+
+/* The latest definition that the draft's name can mean. Either may leave its schema out. */
 static Definition *altered(Script *script) {
     Task *task = script->reader.task;
     const Definition *draft = &script->draft;
     if (script->wants_changes || !task_ok(task))
         return NULL;
-    size_t number = script->latest ? script->latest[text_hash(draft->name) % BUCKETS] : 0;
-    for (; number && task_continue(task, 1); number = script->previous.items[number - 1]) {
-        Definition *table = &script->definitions.items[number - 1];
-        if (text_equal(table->name, draft->name) &&
-            (!table->schema.length || !draft->schema.length ||
-             text_equal(table->schema, draft->schema)))
-            return table;
+    uint32_t number = 0;
+    if (script->latest) {
+        number = *find_latest(script, draft->name, draft->schema.length ? &draft->schema : NULL);
+        number = number ? number : *find_latest(script, draft->name, &TEXT(""));
     }
+    if (number)
+        return &script->definitions.items[number - 1];
     task_fail(task, PFX_INVALID, draft->span,
               "ALTER TABLE changes %.*s, but no CREATE TABLE before it defines that table",
               SHOW(reader_text(&script->reader, draft->span)));
@@ -135,8 +151,7 @@ void script_alter(Script *script) {
         return;
     script_take_columns(script, &table->columns);
     script_take_properties(script, &table->properties);
-    for (size_t i = 0; i < draft->serde_properties.count; i++)
-        (void)PUSH(arena_of(script), table->serde_properties, draft->serde_properties.items[i]);
+    TAKE(arena_of(script), draft->serde_properties, table->serde_properties);
     if (draft->location.data) {
         table->location = draft->location;
         table->location_span = draft->location_span;

@@ -9,8 +9,9 @@ typedef struct {
     bool wants_changes; /* then definitions are passed over, and otherwise changes are */
     Definitions definitions;
     PartitionChanges changes;
-    size_t *latest;        /* by a hash of its name: the last definition, counted from 1 */
-    LIST(size_t) previous; /* for each definition: the one before it with that hash */
+    /* Two hash tables of definitions, counted from 1: by name, then by schema and name. */
+    uint32_t *latest;
+    size_t slot_count; /* of each */
     /* Of the statement being read: */
     Definition draft; /* the name, and then the clauses */
     Columns columns;  /* a list that no clause has taken yet */

@@ -7,7 +7,6 @@
 typedef Tree Context;
 #include "grammar/engine.h"
 
-#define NOTHING tree_nothing(tree)
 #define NO_TOKEN ((Span){0})
 #define NAME(token) unquote_name(&tree->reader, token)
 #define CALL(name, list) with_text(tree_finish(tree, list, SYNTAX_CALL, name), NAME(name))
@@ -30,7 +29,7 @@ typedef Tree Context;
 // These keywords are names wherever they cannot be keywords.
 %fallback ID ALL ANALYZE BOTH BY DATA DIRECTION EXPLAIN FILTER LEADING NO OF ONLY OVER TIES TO
   TRAILING.
-// These can stand where an alias can, so they are names everywhere but there.
+// A fallback would take these for an alias or a window's name where they begin a clause.
 %token_class name ID|QUOTED|LIMIT|OFFSET|WINDOW|ROWS|FRAME.
 %token_class plain_name ID|QUOTED.
 
@@ -65,11 +64,13 @@ statement(S) ::= INSERT INTO table_name any_query(Q).             { S = Q; }
 statement(S) ::= INSERT INTO table_name LP names RP any_query(Q). { S = Q; }
 statement(S) ::= CREATE skipped AS any_query(Q) with_data.        { S = Q; }
 statement(S) ::= UNLOAD subquery(Q) TO STRING with_options.       { S = Q; }
-statement(S) ::= EXPLAIN explain_options statement(Q).            { S = Q; }
-statement(S) ::= EXPLAIN statement(Q).                            { S = Q; }
-statement(S) ::= PREPARE name FROM statement(Q).                  { S = Q; }
+statement(S) ::= EXPLAIN explain_options any_statement(Q).        { S = Q; }
+statement(S) ::= EXPLAIN any_statement(Q).                        { S = Q; }
+statement(S) ::= PREPARE name FROM any_statement(Q).              { S = Q; }
 statement(S) ::= USING external_functions query(Q).               { S = Q; }
 
+any_statement(S) ::= statement(S).
+any_statement(S) ::= subquery(S).
 any_query(Q) ::= query(Q).
 any_query(Q) ::= subquery(Q).
 with_data ::= .
@@ -86,7 +87,7 @@ external_functions ::= type STRING.
 external_functions ::= external_functions COMMA type STRING.
 
 // Text that has no bearing on what is read. Only its subqueries are kept.
-skipped(L) ::= OTHER.                { L = NOTHING; }
+skipped(L) ::= OTHER.                { L = tree_empty_list(tree); }
 skipped(L) ::= group(G).             { L = tree_list(tree, G); }
 skipped(L) ::= skipped(L) OTHER.
 skipped(L) ::= skipped(L) group(G).  { L = tree_append(tree, L, G); }
@@ -137,6 +138,7 @@ item(I) ::= value(V) DOT STAR AS LP names(L) RP. { I = tree_named(tree, PART_STA
 
 %type alias {Span}
 alias(A) ::= plain_name(A).
+alias(A) ::= ROWS|FRAME(A).
 alias(A) ::= AS name(N). { A = N; }
 
 where(W) ::= .                { W = NOTHING; }
@@ -279,10 +281,13 @@ expr(E) ::= value(V) not(N) LIKE value(P). {
 expr(E) ::= value(V) not(N) LIKE value(P) ESCAPE value(C). {
     E = tree_negate(tree, N, tree_infix(tree, SYNTAX_LIKE, ARGS(V, P, C)));
 }
-expr(E) ::= value(V) not(N) IN LP exprs(L) RP. { E = tree_negate(tree, N, tree_in(tree, V, L)); }
+expr(E) ::= value(V) not(N) IN LP members(L) RP. { E = tree_negate(tree, N, tree_in(tree, V, L)); }
 expr(E) ::= value(V) not IN subquery(Q). {
     E = tree_unknown(tree, "a subquery", span_of(V), ARGS(V, Q));
 }
+
+members(L) ::= expr(E).                  { L = tree_list(tree, E); }
+members(L) ::= members(L) COMMA expr(E). { L = tree_member(tree, L, E); }
 
 %type not {bool}
 not(N) ::= .    { N = false; }
@@ -301,6 +306,9 @@ comparison(C) ::= GE. { C = COMPARE_GREATER_EQUAL; }
 value(V) ::= name(N).   { V = tree_column(tree, N); }
 value(V) ::= STRING(S). { V = tree_string(tree, S); }
 value(V) ::= NUMBER(N). { V = tree_leaf(tree, SYNTAX_NUMBER, N, SPELLING(N)); }
+value(V) ::= SPELLED_INTEGER(N). {
+    V = tree_leaf(tree, SYNTAX_NUMBER, N, unquote_integer(&tree->reader, N));
+}
 value(V) ::= NULL(T).   { V = tree_node(tree, SYNTAX_NULL, T, NULL, 0); }
 value(V) ::= TRUE(T).   { V = tree_node(tree, SYNTAX_TRUE, T, NULL, 0); }
 value(V) ::= FALSE(T).  { V = tree_node(tree, SYNTAX_FALSE, T, NULL, 0); }

@@ -4,7 +4,9 @@
 /* A list has room for this many items, or for the next power of two. */
 enum { LEAST_ROOM = 4 };
 
-Syntax *tree_nothing(Tree *tree) {
+const Syntax tree_nothing = {.kind = SYNTAX_STATEMENT, .number = PART_LIST};
+
+Syntax *tree_empty_list(Tree *tree) {
     return tree_node(tree, SYNTAX_STATEMENT, (Span){tree->reader.last_end, 0}, NULL, 0);
 }
 
@@ -32,6 +34,24 @@ Syntax *tree_append(Tree *tree, Syntax *list, const Syntax *item) {
     list->args[list->count++] = item;
     list->span = reader_since(&tree->reader, list->span);
     return set_depth(tree, list, MAX(list->depth, item->depth + (list->kind != SYNTAX_STATEMENT)));
+}
+
+/* Millions of items fit in the text only if they are short, and then they repeat. */
+Syntax *tree_member(Tree *tree, Syntax *list, const Syntax *item) {
+    enum { LONG_LIST = 1 << 16, SLOTS = 1 << 14, SHORT_LITERAL = 4 };
+    if (!list || !item || list->count < LONG_LIST || item->kind > SYNTAX_STRING ||
+        item->text.length > SHORT_LITERAL)
+        return tree_append(tree, list, item);
+    if (!tree->recent)
+        tree->recent = arena_zeroed(tree->reader.task->arena, SLOTS, sizeof *tree->recent);
+    if (!tree->recent)
+        return NULL;
+    uint32_t *slot = &tree->recent[(text_hash(item->text) + item->kind) % SLOTS];
+    const Syntax *seen = *slot < list->count ? list->args[*slot] : NULL;
+    if (seen && seen->kind == item->kind && text_equal(seen->text, item->text))
+        return list;
+    *slot = list->count;
+    return tree_append(tree, list, item);
 }
 
 Syntax *tree_nest(Tree *tree, Syntax *part) {

@@ -18,6 +18,7 @@ typedef struct {
     const Syntax *root;
     uint32_t parameter_count, cte_count;
     LIST(Mention) mentions;
+    uint32_t *recent; /* by a literal's hash: where in a long IN list it was last seen */
 } Tree;
 
 /* The last two arguments of most calls here. */
@@ -64,9 +65,15 @@ static inline Syntax *tree_string(Tree *tree, Span string) {
 
 /* ---- Lists, which grow in place and then become a node of any kind ---- */
 
-Syntax *tree_nothing(Tree *tree);
+/* The one list that stands for every absent clause. It must not grow. */
+extern const Syntax tree_nothing;
+#define NOTHING ((Syntax *)&tree_nothing)
+
+Syntax *tree_empty_list(Tree *tree);
 Syntax *tree_list(Tree *tree, const Syntax *first);
 Syntax *tree_append(Tree *tree, Syntax *list, const Syntax *item);
+/* Appends to the list of an IN, which may do without a literal that it already has. */
+Syntax *tree_member(Tree *tree, Syntax *list, const Syntax *item);
 Syntax *tree_finish(Tree *tree, Syntax *list, SyntaxKind kind, Span first);
 /* AND or OR. A chain of them is one node. */
 Syntax *tree_chain(Tree *tree, SyntaxKind kind, Syntax *left, const Syntax *right);

@@ -1,5 +1,8 @@
-/* The text that a name or a string stands for. On failure the task has failed, and it is empty. */
+/* The text that a name, string or number stands for. On failure the task has failed, and it is
+ * empty. */
 #include "grammar/reader.h"
+
+#include <inttypes.h>
 
 static Text inside_quotes(Text token) {
     return (Text){token.data + 1, token.length - 2};
@@ -43,6 +46,21 @@ static int32_t read_digits(Text text, size_t count, int base) {
         number = number * base + digit;
     }
     return number;
+}
+
+Text unquote_integer(Reader *reader, Span token) {
+    Text text = reader_text(reader, token);
+    char mark = to_lower(text.data[1]);
+    int base = mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
+    int64_t number = 0;
+    for (size_t i = base == 10 ? 0 : 2; i < text.length; i++)
+        if (text.data[i] != '_' &&
+            (__builtin_mul_overflow(number, base, &number) ||
+             __builtin_add_overflow(number, read_digits(text_from(text, i), 1, base), &number))) {
+            task_fail(reader->task, PFX_SYNTAX, token, "this number does not fit in a bigint");
+            return TEXT("");
+        }
+    return text_of(arena_printf(reader->task->arena, "%" PRId64, number));
 }
 
 /* False if it is no character. */
@@ -110,8 +128,9 @@ static size_t put_hive_escape(Buffer *buffer, Text text) {
 Text unquote_ddl(Reader *reader, Span token) {
     char quote = reader->text[token.offset];
     Text text = inside_quotes(reader_text(reader, token));
+    if (!memchr(text.data, '\\', text.length) && !memchr(text.data, quote, text.length))
+        return text_copy(reader->task->arena, text);
     Buffer plain = {.arena = reader->task->arena};
-    buffer_reserve(&plain, text.length);
     for (size_t i = 0; i < text.length; i++) {
         if (text.data[i] == '\\') {
             i += put_hive_escape(&plain, text_from(text, i + 1));

@@ -65,7 +65,7 @@ static bool padding_survives(Work *work, const Step *side) {
 }
 
 static bool add_scan(Walk *walk, const Step *last) {
-    enum { STEPS_TO_PLAN = 1000 };
+    enum { STEPS_TO_PLAN = 1000, STEPS_TO_BIND = 40 };
     Work *work = walk->work;
     Scan scan = {.span = last->relation->syntax->span};
     /* Only a scan that a CTE repeats can make their number outgrow the text. */
@@ -84,7 +84,9 @@ static bool add_scan(Walk *walk, const Step *last) {
                                      "the ON of an outer join that keeps every row of this table",
                                      condition->span)
                     : translate_to_scan(work, condition, step);
-            if (!condition || !PUSH(work->task->arena, scan.conditions, condition))
+            /* The plan copies and binds a condition's text for each scan. */
+            if (!condition || !work_spend(work, STEPS_TO_BIND + condition->span.length / 8) ||
+                !PUSH(work->task->arena, scan.conditions, condition))
                 return false;
         }
     }
@@ -128,7 +130,6 @@ static bool visit(Walk *walk, Step *step) {
 /* Depth first, without recursion: a chain of CTEs is as deep as the text is long. */
 static bool find_scans(Work *work, Relation *root, Reach reach, Scans *scans) {
     Walk walk = {.work = work, .reach = reach, .scans = scans};
-    work->spent = 0;
     scans->count = 0;
     bool ok = queue(&walk, root, NULL, 0);
     while (ok && walk.pending.count)
@@ -166,25 +167,36 @@ static bool fail_unread(const Binder *binder, const Syntax *statement, const Syn
                      names.count ? buffer_text(&read).data : "no table");
 }
 
+/* Each scan gains a condition that stands for those that were not traced, so that no plan of it
+ * claims to be exact. */
+static bool settle_for_superset(Task *task, Scans *scans, Span table, const char *what_is_lost) {
+    task_report(task, PFX_WARNING, "statement-too-complex", table,
+                "the statement is too complex to trace in full, so the plan is a superset: %s",
+                what_is_lost);
+    Syntax *untraced = syntax_create(task, SYNTAX_UNKNOWN, table, NULL, 0);
+    if (!untraced)
+        return false;
+    untraced->text = TEXT("conditions that are too complex to trace");
+    for (size_t i = 0; i < scans->count; i++)
+        (void)PUSH(task->arena, scans->items[i].conditions, untraced);
+    return task_ok(task);
+}
+
 bool pushdown_statement(Binder *binder, const Syntax *statement, Scans *scans) {
-    enum { LEAST_WORK = 1 << 23, WORK_PER_BYTE = 4 };
+    enum { LEAST_WORK = 1 << 23, MOST_WORK = 5 << 23, WORK_PER_BYTE = 16 };
     Task *task = binder->task;
     const Syntax *mention = first_mention(binder->table, statement);
     if (!mention)
         return fail_unread(binder, statement, NULL);
-    Work work = {task, binder, 0, LEAST_WORK + (uint64_t)WORK_PER_BYTE * task->source.length};
+    Work work = {task, binder, 0, MIN(LEAST_WORK + WORK_PER_BYTE * task->source.length, MOST_WORK)};
     Relation *root = relation_of_statement(&work, statement);
     if (root && find_scans(&work, root, REACH_ALL, scans))
         return scans->count || fail_unread(binder, statement, mention);
-    work.limit = LEAST_WORK;
-    bool partly = root && task_ok(task) && find_scans(&work, root, REACH_OWN_CTE, scans);
-    if (!task_ok(task))
-        return false;
-    task_report(task, PFX_WARNING, "statement-too-complex", mention->span,
-                "the statement is too complex to trace in full, so the plan is a superset: %s",
-                partly ? "no condition outside a WITH query prunes the scans within it"
-                       : "no condition prunes this table");
-    if (!partly)
-        scans->count = 0;
-    return task_ok(task) && (partly || PUSH(task->arena, *scans, (Scan){.span = mention->span}));
+    work = (Work){task, binder, 0, LEAST_WORK};
+    if (root && find_scans(&work, root, REACH_OWN_CTE, scans))
+        return settle_for_superset(task, scans, mention->span,
+                                   "no condition outside a WITH query prunes the scans within it");
+    scans->count = 0;
+    return task_ok(task) && PUSH(task->arena, *scans, (Scan){.span = mention->span}) &&
+           settle_for_superset(task, scans, mention->span, "no condition prunes this table");
 }

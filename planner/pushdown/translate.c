@@ -37,17 +37,15 @@ static void fail_missing(Work *work, const Heading *heading, const Syntax *colum
             suggestion_offer(&nearest, heading->attributes[i].name);
     Task *task = work->task;
     Text qualifier = qualifier_of(column);
-    const char *name = arena_printf(task->arena, "%.*s%s%.*s", SHOW(qualifier),
-                                    column->count ? "." : "", SHOW(column->text));
-    if (!nearest.best.data)
-        task_fail(task, PFX_INVALID, column->span, "there is no column %s here", name);
-    else if (text_equal(nearest.best, column->text))
-        task_fail(task, PFX_INVALID, column->span,
-                  "no table or alias named %.*s has a column %.*s here", SHOW(qualifier),
-                  SHOW(column->text));
-    else
-        task_fail(task, PFX_INVALID, column->span, "there is no column %s here; did you mean %.*s?",
-                  name, SHOW(nearest.best));
+    const char *advice = "";
+    if (text_equal(nearest.best, column->text))
+        advice = "; check the name of its table or alias";
+    else if (nearest.best.data)
+        advice = arena_printf(task->arena, "; did you mean %.*s?", SHOW(nearest.best));
+    else if (!column->count && task->source.data[column->span.offset] == '"')
+        advice = "; a string takes single quotes";
+    task_fail(task, PFX_INVALID, column->span, "there is no column %.*s%s%.*s here%s",
+              SHOW(qualifier), column->count ? "." : "", SHOW(column->text), advice);
 }
 
 /* Whether a name, or the row that it is a field of, can be a column of the heading. */

@@ -1,5 +1,5 @@
 /* What pushing conditions down may cost. A statement can double its scans, columns or expressions
- * at each level, so the work has a limit that grows only with the length of the text. */
+ * at each level, so the work has a limit that depends only on the length of the text. */
 #pragma once
 
 #include "planner/bind.h"

@@ -115,12 +115,17 @@ class Generator:
         return ("WITH " + ", ".join(definitions) + " " if definitions else "") + self.query(1)
 
 
-def database(rows, others):
+def result(sql, rows, others):
     connection = sqlite3.connect(":memory:")
     for name, contents in [("t", rows), ("s", others)]:
         connection.execute(f"CREATE TABLE {name} (v INTEGER, p INTEGER, q INTEGER)")
         connection.executemany(f"INSERT INTO {name} VALUES (?, ?, ?)", contents)
-    return connection
+    try:
+        return Counter(connection.execute(sql))
+    except sqlite3.OperationalError as error:
+        # Some versions of SQLite trip over their own flattening of a RIGHT JOIN.
+        assert "references tables to its right" in str(error), sql
+        return None
 
 
 @pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 39), reason="needs FULL JOIN")
@@ -145,6 +150,5 @@ def test_pruning_never_changes_a_result(run, tmp_path):
             rows = [(generator.pick(some), *key) for key in generator.random.sample(PARTITIONS, 8)]
             others = [tuple(generator.pick(some) for _ in COLUMNS) for _ in range(5)]
             kept = [row for row in rows if row[1:] in selected]
-            whole, part = (Counter(database(t, others).execute(sql)) for t in (rows, kept))
-            assert whole == part, f"seed {seed}: {sql}"
+            assert result(sql, rows, others) == result(sql, kept, others), f"seed {seed}: {sql}"
     assert pruned > QUERIES / 8

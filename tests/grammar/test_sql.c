@@ -50,6 +50,8 @@ static const char *const TREES[][2] = {
     {"a - 1 - -2 < - 3", "(< (- (- a 1) -2) (- 3))"},
     {"a = -9223372036854775808 OR a <= -(1) OR a >= +.5e-3",
      "(or (= a -9223372036854775808) (<= a (- 1)) (>= a (+ .5e-3)))"},
+    {"a IN (1_000, 0xfF, 0o17, -0b1_1)", "(in a 1000 255 15 (- 3))"},
+    {"interval /* \xc3\xa9 */ '1' day = trim -- (\n + 1", "(= (interval day '1') (+ trim 1))"},
     {"a NOT BETWEEN 1 AND 2 AND b", "(and (not (between a 1 2)) b)"},
     {"a NOT IN (1, 2, 3, 4, 5) AND (a, b) IN ((1, 2))",
      "(and (not (in a 1 2 3 4 5)) (in (row a b) (row 1 2)))"},
@@ -112,7 +114,7 @@ static const char *const STATEMENTS[] = {
     "VALUES (1, 'a'), (2, 'b')",
     "(SELECT 1) UNION DISTINCT ((SELECT 2) INTERSECT SELECT 3) EXCEPT ALL TABLE t ORDER BY 1",
     "WITH RECURSIVE data (n) AS (VALUES 1), b AS (TABLE data) (SELECT * FROM b) LIMIT ALL",
-    "SELECT DISTINCT a b, c AS limit, d desc, t.*, (r).* AS (x, y), count(*) FROM c.s.t",
+    "SELECT DISTINCT a b, c AS limit, d desc, e rows, t.*, (r).* AS (x, y), count(*) FROM c.s.t",
     "SELECT 1 FROM t LIMIT 1 OFFSET 2",
     "SELECT 1 FROM t ORDER BY a DESC NULLS LAST, rows OFFSET ? ROWS FETCH NEXT ROW WITH TIES",
     "SELECT 1 FROM a, b x (y) LEFT JOIN c ON p FULL OUTER JOIN d USING (k, l) CROSS JOIN e",
@@ -136,7 +138,7 @@ static const char *const STATEMENTS[] = {
     "FROM u WITH NO DATA",
     "CREATE OR REPLACE VIEW v (a) AS (SELECT 1);",
     "UNLOAD (SELECT 1) TO 's3://b/' WITH (format = 'JSON')",
-    "EXPLAIN ANALYZE (FORMAT JSON) SELECT 1",
+    "EXPLAIN ANALYZE (FORMAT JSON) (SELECT 1)",
     "EXPLAIN (TYPE IO, FORMAT TEXT) INSERT INTO t VALUES 1",
     "PREPARE q FROM SELECT ?",
     "USING EXTERNAL FUNCTION f(a varchar, b int) RETURNS varchar LAMBDA 'fn' SELECT f(a, 1) FROM t",
@@ -171,6 +173,8 @@ static const struct {
     {"SELECT 1; SELECT 2", 1, 11, "expected the end of the text"},
     {"a = 'x", 1, 5, "never closed"},
     {"a /* b", 1, 3, "never closed"},
+    {"a > interval 1 day", 1, 5, "needs quotes"},
+    {"a = 0x8000000000000000", 1, 5, "bigint"},
     {"a == 1", 1, 3, "expected '='"},
     {"a::int", 1, 2, "CAST"},
     {"a = \"\"", 1, 5, "cannot be empty"},
@@ -265,6 +269,15 @@ START_TEST(long_lists_are_flat) {
 }
 END_TEST
 
+START_TEST(a_huge_list_drops_only_repeats) {
+    const Syntax *root =
+        parse(repeat((const char *[]){"a IN (", "1, '1', ", "", "", "2, '2')"}, 100000));
+    ck_assert_uint_lt(root->count, 200000);
+    ck_assert_int_eq(root->args[root->count - 2]->kind, SYNTAX_NUMBER);
+    assert_text(root->args[root->count - 2]->text, "2");
+}
+END_TEST
+
 START_TEST(refuses_text_past_the_limit) {
     Task *task = test_task("");
     char *spaces = arena_zeroed(task->arena, PFX_MAX_TEXT + 2, 1);
@@ -315,5 +328,5 @@ END_TEST
 
 TESTS(builds_trees, spans_cover_each_condition, reads_statements,
       errors_give_the_place_and_the_cause, names_other_encodings, nests_to_the_limit_and_no_further,
-      long_lists_are_flat, refuses_text_past_the_limit, can_be_cancelled,
-      survives_running_out_of_memory)
+      long_lists_are_flat, a_huge_list_drops_only_repeats, refuses_text_past_the_limit,
+      can_be_cancelled, survives_running_out_of_memory)

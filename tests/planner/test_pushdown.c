@@ -166,7 +166,8 @@ START_TEST(refuses_what_athena_would) {
         {"WITH w AS (TABLE t) SELECT 1", "nothing uses"},
         {"SELECT 1 FROM t WHERE bodi = 'x'", "did you mean body?"},
         {"SELECT 1 FROM (SELECT n FROM t) WHERE a = 'x'", "no column a"},
-        {"SELECT 1 FROM t e WHERE t.a = 'x'", "no table or alias named t"},
+        {"SELECT 1 FROM t e WHERE t.a = 'x'", "no column t.a here; check the name of its table"},
+        {"SELECT 1 FROM t WHERE a = \"something\"", "single quotes"},
         {"SELECT 1 FROM t, t u WHERE a = 'x'", "ambiguous"},
         {"SELECT 1 FROM (SELECT a AS b FROM t) WHERE b = 1", "'1'"},
     };
