@@ -24,7 +24,7 @@ COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(INSTRUMENT) -fPIC -fvisibi
 LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 PLANNER_LIBS := -lpcre2-8 -lyajl -lm
-LAKE_LIBS := -lcurl -lexpat -lz
+LAKE_LIBS := -lcurl -lexpat -lz -lyajl
 
 sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -93,7 +93,7 @@ $(BUILD)/commands.inc: FORCE | $(BUILD)/.ready
 
 # ---- Linking ----
 
-$(BUILD)/base.a: $(call objects,$(call sources,base))
+$(BUILD)/base.a: $(call objects,$(filter-out base/api.c,$(call sources,base)))
 $(BUILD)/internal.a: $(PLANNER_OBJECTS) $(LAKE_OBJECTS)
 $(BUILD)/test_support.a: $(TEST_SUPPORT)
 $(BUILD)/libprefixplan.a: $(BUILD)/prefixplan.o
@@ -113,7 +113,7 @@ $(BUILD)/libprefixplan.so.$(ABI): $(BUILD)/prefixplan.o
 	$(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ $(PLANNER_LIBS)
 
 $(BUILD)/libprefixplan_lake.so.$(ABI): $(BUILD)/prefixplan_lake.o $(BUILD)/libprefixplan.so
-	$(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^ $(LAKE_LIBS) -lyajl -lm
+	$(LINK) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^ $(LAKE_LIBS) -lm
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(ABI)
 	ln -sf $(<F) $@
