@@ -1,4 +1,4 @@
-/* Reads the definitions in a text, picks one by name, and answers questions about it. */
+/* Reads the definitions in a text, picks one by name, and names its file format. */
 #include "catalog/definitions.h"
 
 #include "catalog/json/glue.h"
@@ -108,30 +108,6 @@ Definition *definitions_only(Task *task, const Drafts *drafts) {
             return rule_fail(task, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
     }
     return &draft->definition;
-}
-
-const Property *properties_find(const Properties *properties, Text name) {
-    for (size_t i = properties->count; i-- > 0;)
-        if (text_equal_nocase(properties->items[i].name, name))
-            return &properties->items[i];
-    return NULL;
-}
-
-bool property_is_projection(Text name) {
-    Text start = TEXT("projection.");
-    return text_equal_nocase(text_head(name, start.length), start) ||
-           text_equal_nocase(name, TEXT("storage.location.template"));
-}
-
-bool definition_is_projected(const Definition *definition) {
-    const Property *enabled = properties_find(&definition->properties, TEXT("projection.enabled"));
-    return enabled && text_equal_nocase(text_trim(enabled->value), TEXT("true"));
-}
-
-const Property *definition_template(const Definition *definition) {
-    if (!definition->keys.count || !definition_is_projected(definition))
-        return NULL;
-    return properties_find(&definition->properties, TEXT("storage.location.template"));
 }
 
 static Text class_name(Text qualified) {

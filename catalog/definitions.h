@@ -1,4 +1,4 @@
-/* From the text of a file to the definitions in it, and questions about one of them. */
+/* From the text of a file to the definitions in it. */
 #pragma once
 
 #include "grammar/definition.h"
@@ -35,14 +35,5 @@ Definition *definitions_only(Task *task, const Drafts *drafts);
 /* Whether `wanted`, as "table" or "schema.table", names this table. Case is ignored. */
 bool table_name_matches(Text wanted, Text schema, Text name);
 
-/* The last property of that name, in any case, or NULL. */
-const Property *properties_find(const Properties *properties, Text name);
-
-/* Whether a property's name is one of projection's: projection.* or storage.location.template. */
-bool property_is_projection(Text name);
-
-bool definition_is_projected(const Definition *definition);
-/* The storage.location.template, if it is in effect; otherwise NULL. */
-const Property *definition_template(const Definition *definition);
 /* As pfx_table_info's `format`. */
 const char *definition_format(const Definition *definition);

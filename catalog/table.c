@@ -5,15 +5,7 @@
 
 #include <stdlib.h>
 
-enum { TABLE_ROOM = 8192 };
-
-bool key_count_verify(Task *task, const Definition *definition) {
-    if (definition->keys.count <= PFX_MAX_KEYS)
-        return true;
-    return task_fail(task, PFX_LIMIT, definition->keys.items[PFX_MAX_KEYS].span,
-                     "the table has %zu partition keys, and the limit is %d",
-                     definition->keys.count, PFX_MAX_KEYS);
-}
+enum { TABLE_ROOM = 8192, USUAL_TEXT_LENGTH = 64 };
 
 static bool verify_key_type(Task *task, const Column *column, Type type, bool projected) {
     bool always = type_is_text(type) || type_is_integer(type) || type.kind == TYPE_DATE ||
@@ -27,42 +19,35 @@ static bool verify_key_type(Task *task, const Column *column, Type type, bool pr
                      indexed ? "be projected and " : "", SHOW(column->type));
 }
 
-/* Whether the key's only placeholder is the last thing in the template. */
-static bool ends_template(const Property *template, Text key) {
-    Text rest = template->value, literal, placeholder;
-    while (template_next(&rest, &literal, &placeholder))
-        if (text_equal_nocase(placeholder_name(placeholder), key))
-            break;
-    while (text_starts_with(rest, TEXT("/")))
-        rest = text_from(rest, 1);
-    return !rest.length;
-}
-
-bool key_read(Task *task, const Definition *definition, unsigned position, Key *key) {
-    const Column *column = &definition->keys.items[position];
-    *key = (Key){column->name, type_parse(column->type), position, NULL, column->span};
+bool key_read(Task *task, const Settings *settings, unsigned position, Key *key) {
+    RuleSource source = settings_rule_source(settings, position);
+    const Column *column = source.key;
+    *key = (Key){column->name, source.type, position, NULL, column->span};
     for (unsigned earlier = 0; earlier < position; earlier++)
-        if (text_equal(definition->keys.items[earlier].name, column->name))
+        if (text_equal(settings->definition->keys.items[earlier].name, column->name))
             return rule_fail(task, "duplicate-column", column->span, "remove one of them",
                              "the partition key %.*s is declared twice", SHOW(column->name));
-    bool projected = definition_is_projected(definition);
-    if (!verify_key_type(task, column, key->type, projected))
+    if (!verify_key_type(task, column, key->type, settings->enabled))
         return false;
-    if (!projected)
-        return true;
-    const Property *template = definition_template(definition);
-    RuleSource source = {.key = column,
-                         .type = key->type,
-                         .properties = &definition->properties,
-                         .ends_location = template && ends_template(template, column->name),
-                         .escaped = !template};
-    key->rule = rule_create(task, &source);
-    return key->rule;
+    if (settings->enabled)
+        key->rule = rule_create(task, &source);
+    return key->rule || !settings->enabled;
 }
 
-bool table_arrange(Task *task, pfx_table *table, const Key *declared) {
-    const Definition *definition = &table->definition;
-    table->key_count = (unsigned)definition->keys.count;
+/* A template that repeats a long value many times could spell terabytes. */
+static bool verify_location_length(Task *task, const pfx_table *table, const Property *template) {
+    size_t length = 0;
+    for (size_t i = 0; i < table->layout.slot_count; i++) {
+        const Rule *rule = table->keys[table->layout.slots[i]].rule;
+        length += rule && rule->fixed ? rule->fixed->longest : USUAL_TEXT_LENGTH;
+    }
+    return length <= PFX_MAX_TEXT ||
+           task_fail(task, PFX_LIMIT, template->value_span,
+                     "the template's locations can be longer than the limit of 16 MiB");
+}
+
+bool table_arrange(Task *task, const Settings *settings, const Key *declared, pfx_table *table) {
+    table->key_count = (unsigned)settings->definition->keys.count;
     uint64_t injected = 0;
     for (unsigned position = 0; position < table->key_count; position++) {
         const Rule *rule = declared[position].rule;
@@ -70,22 +55,23 @@ bool table_arrange(Task *task, pfx_table *table, const Key *declared) {
     }
     table->keys = NEW_ARRAY(task->arena, Key, table->key_count);
     if (!table->keys ||
-        !layout_create(task, definition, definition_template(definition), injected, &table->layout))
+        !layout_create(task, settings->definition, settings->template, injected, &table->layout))
         return false;
     for (unsigned level = 0; level < table->key_count; level++)
         table->keys[level] = declared[table->layout.position[level]];
-    return true;
+    return !settings->template || verify_location_length(task, table, settings->template);
 }
 
 static bool read_keys(Task *task, pfx_table *table) {
     const Definition *definition = &table->definition;
-    if (!key_count_verify(task, definition))
+    Settings settings = {.definition = definition, .enabled = definition_is_projected(definition)};
+    if (!settings_read(task, &settings))
         return false;
     Key declared[PFX_MAX_KEYS] = {0};
     for (unsigned position = 0; position < definition->keys.count; position++)
-        if (!key_read(task, definition, position, &declared[position]))
+        if (!key_read(task, &settings, position, &declared[position]))
             return false;
-    return table_arrange(task, table, declared);
+    return table_arrange(task, &settings, declared, table);
 }
 
 static int compare_columns(const void *a, const void *b) {

@@ -1,8 +1,8 @@
 /* A table: its definition, interpreted. */
 #pragma once
 
+#include "catalog/settings.h"
 #include "projection/layout.h"
-#include "projection/rule.h"
 
 typedef struct {
     Text name;
@@ -36,10 +36,10 @@ const Column *table_find_column(const pfx_table *table, Text name);
 
 /* The steps that make a table, for the check, which goes on after one has failed. They report
  * mistakes as rule_create does. */
-bool key_count_verify(Task *task, const Definition *definition);
+
 /* Reads the declared key at `position`, with its rule if the table is projected. */
-bool key_read(Task *task, const Definition *definition, unsigned position, Key *key);
-/* Makes the layout of the table's definition, and puts the declared keys in its order. */
-bool table_arrange(Task *task, pfx_table *table, const Key *declared);
+bool key_read(Task *task, const Settings *settings, unsigned position, Key *key);
+/* Makes the table's layout, and puts the declared keys in its order. */
+bool table_arrange(Task *task, const Settings *settings, const Key *declared, pfx_table *table);
 /* A copy, ordered by name. */
 const Column *columns_sorted(Arena *arena, const Columns *columns);

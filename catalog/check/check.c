@@ -8,6 +8,7 @@ enum {
     MOST_PATHS_READ = 200000,
     MOST_FINDINGS_OF_TABLE = 200, /* all that a task keeps */
     MOST_FINDINGS = 10000,
+    MOST_STEPS = 4000000,        /* few rules take any: those whose values must be listed */
     MOST_BYTES_LOCATED = 1 << 30 /* a finding's line is found by reading up to it */
 };
 
@@ -64,13 +65,11 @@ static bool settle(Task *task) {
 /* Reads a key and checks it. False if it has no rule to plan with. */
 static bool check_key(Check *check, unsigned position, Key *key, const Space **space) {
     Task *task = check->task;
-    key_read(task, check->definition, position, key);
+    key_read(task, &check->settings, position, key);
     bool sound = settle(task);
-    if (!definition_is_projected(check->definition))
+    if (!check->settings.enabled)
         return false;
-    RuleSource source = {.key = &check->definition->keys.items[position],
-                         .type = key->type,
-                         .properties = &check->definition->properties};
+    RuleSource source = settings_rule_source(&check->settings, position);
     check_key_properties(check, &source);
     settle(task);
     if (!sound || key->rule->kind == &injected_rule)
@@ -83,13 +82,13 @@ static bool check_key(Check *check, unsigned position, Key *key, const Space **s
 }
 
 static void check_keys(Check *check) {
-    pfx_table table = {.definition = *check->definition};
+    pfx_table table = {0};
     Key keys[PFX_MAX_KEYS];
     const Space *declared[PFX_MAX_KEYS] = {0}, *spaces[PFX_MAX_KEYS];
     bool projected = true;
-    for (unsigned position = 0; position < table.definition.keys.count; position++)
+    for (unsigned position = 0; position < check->definition->keys.count; position++)
         projected &= check_key(check, position, &keys[position], &declared[position]);
-    table_arrange(check->task, &table, keys);
+    table_arrange(check->task, &check->settings, keys, &table);
     if (!settle(check->task) || !projected)
         return;
     for (unsigned level = 0; level < table.key_count; level++)
@@ -97,34 +96,35 @@ static void check_keys(Check *check) {
     check_partitions(check, &table, spaces);
 }
 
-static void check_table(Check *check, Draft *draft) {
+static void check_table(Check *check, const Draft *draft) {
     Task *task = check->task;
     for (size_t i = 0; i < draft->flaws.count; i++) {
         const Flaw *flaw = &draft->flaws.items[i];
         check_report(check, flaw->severity, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
     }
-    /* What is left of such a table would give findings that are not true of the real one. */
-    if (has_error(task->diagnostics) || !key_count_verify(task, &draft->definition))
-        return;
     check->definition = &draft->definition;
-    /* Its rules are checked as they will act once that mistake is mended. */
-    Property enabled = {TEXT("projection.enabled"), TEXT("true"), NOWHERE, NOWHERE};
-    if (check_enabling(check) && !definition_is_projected(check->definition) &&
-        !PUSH(task->arena, draft->definition.properties, enabled))
+    /* Rules that are switched off by mistake are checked as they will act once that is mended. */
+    check->settings = (Settings){.definition = check->definition,
+                                 .enabled = check_means_projection(check->definition)};
+    /* What is left of a flawed table would give findings that are not true of the real one. */
+    if (has_error(task->diagnostics) || !settings_read(task, &check->settings))
         return;
+    check_enabling(check);
     check_keys(check);
     check_columns(check);
     check_locations(check);
     check_property_names(check);
 }
 
-static bool report_is_full(const Task *task, const Diagnostics *findings) {
-    return findings->count >= MIN(MOST_FINDINGS, MOST_BYTES_LOCATED / task->source.length);
+static bool must_stop(const Task *task, const Diagnostics *findings) {
+    return task->spent > MOST_STEPS ||
+           findings->count >= MIN(MOST_FINDINGS, MOST_BYTES_LOCATED / task->source.length);
 }
 
 static void check_tables(Check *check, const Drafts *drafts, Diagnostics *findings) {
     Task *task = check->task;
     bool cut_short = false;
+    task->spent = task->next_check = 0;
     for (size_t i = 0; i < drafts->count && !cut_short && task_ok(task); i++) {
         Diagnostics own = {0};
         task->diagnostics = &own;
@@ -134,14 +134,15 @@ static void check_tables(Check *check, const Drafts *drafts, Diagnostics *findin
             continue;
         task->diagnostics = findings;
         cut_short = own.count >= MOST_FINDINGS_OF_TABLE ||
-                    (i + 1 < drafts->count && report_is_full(task, findings));
+                    (i + 1 < drafts->count && must_stop(task, findings));
     }
     if (cut_short)
-        (void)PUSH(task->arena, *findings,
-                   (pfx_diagnostic){.severity = PFX_ERROR,
-                                    .code = "too-many-findings",
-                                    .message = "there are too many findings to list them all",
-                                    .fix = "mend those listed, or check one table at a time"});
+        (void)PUSH(
+            task->arena, *findings,
+            (pfx_diagnostic){.severity = PFX_ERROR,
+                             .code = "stopped-early",
+                             .message = "the check stopped at its limit on findings or on work",
+                             .fix = "mend those listed, or check one table at a time"});
 }
 
 static int compare_findings(const void *a, const void *b) {

@@ -8,6 +8,7 @@ typedef struct {
     Task *task;
     int64_t now;
     const Definition *definition;
+    Settings settings; /* enabled if the definition means it to be */
     size_t paths_left; /* that the whole check may still read back */
 } Check;
 
@@ -17,8 +18,9 @@ void check_report(const Check *check, pfx_severity severity, const char *code, S
 /* Whether further findings about the table would be dropped. */
 bool check_is_full(const Check *check);
 
-/* Returns whether the definition means to be projected, whether or not it manages to. */
-bool check_enabling(const Check *check);
+/* Whether a definition means to be projected, whether or not it manages to. */
+bool check_means_projection(const Definition *definition);
+void check_enabling(const Check *check);
 void check_property_names(const Check *check);
 
 /* The kind that a key's projection.KEY.type names, or NULL. */

@@ -58,8 +58,8 @@ void check_locations(const Check *check) {
         check_report(check, PFX_WARNING, "location-placeholder", definition->location_span,
                      "write its value; keys' placeholders belong in storage.location.template",
                      "a placeholder in LOCATION is not filled in");
-    if (definition_template(definition))
-        check_template(check, definition_template(definition));
+    if (check->settings.template)
+        check_template(check, check->settings.template);
 }
 
 static void check_count(const Check *check, const pfx_table *table, const Space *const *spaces) {
@@ -122,7 +122,7 @@ static Text spell(Sampler *sampler, unsigned level, uint64_t ordinal) {
 static bool read_back(Sampler *sampler) {
     Check *check = sampler->check;
     const pfx_table *table = sampler->reader.table;
-    Span span = definition_template(check->definition)->value_span;
+    Span span = check->settings.template->value_span;
     Buffer buffer = {.arena = &sampler->scratch};
     layout_put_location(&buffer, &table->layout, sampler->texts);
     Text location = buffer_text(&buffer);
@@ -198,10 +198,13 @@ static void check_overlaps(Check *check, const pfx_table *table, const Space *co
 }
 
 void check_partitions(Check *check, const pfx_table *table, const Space *const *spaces) {
-    for (unsigned level = 0; level < table->key_count; level++)
+    bool can_sample = check->settings.template && table->layout.slot_count <= LONGEST_SAMPLE;
+    for (unsigned level = 0; level < table->key_count; level++) {
         if (spaces[level] && spaces[level]->empty)
             return;
+        can_sample &= !spaces[level] || spaces[level]->longest <= LONGEST_SAMPLE;
+    }
     check_count(check, table, spaces);
-    if (!table->layout.hive && table->layout.slot_count <= LONGEST_SAMPLE)
+    if (can_sample)
         check_overlaps(check, table, spaces);
 }

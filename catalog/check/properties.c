@@ -1,9 +1,6 @@
 /* Properties that Athena ignores without a word: misspelt, misplaced, or foreign to their rule. */
 #include "catalog/check/check.h"
 
-#define ENABLED "projection.enabled"
-#define TEMPLATE "storage.location.template"
-
 enum {
     MOST_RULE_PROPERTIES = 8,
     MOST_STRANGERS = 256, /* unknown names that are compared with the known ones */
@@ -45,41 +42,46 @@ static void check_placement(const Check *check, const Properties *properties, co
                  "%.*s has no effect among %s", SHOW(misplaced->name), where);
 }
 
-static bool check_enabled_value(const Check *check, const Property *enabled) {
+static bool is_false(const Property *property) {
+    return text_equal_nocase(text_trim(property->value), TEXT("false"));
+}
+
+bool check_means_projection(const Definition *definition) {
+    const Property *enabled = properties_find(&definition->properties, TEXT(PROJECTION_ENABLED));
+    return enabled ? !is_false(enabled) : first_of_projection(&definition->properties) != NULL;
+}
+
+static void check_enabled_value(const Check *check, const Property *enabled) {
     const Definition *definition = check->definition;
-    Text value = text_trim(enabled->value);
-    if (text_equal_nocase(value, TEXT("false"))) {
-        for (unsigned i = 0; i < definition->keys.count; i++)
-            if (check_rule_kind(&(RuleSource){.key = &definition->keys.items[i],
-                                              .properties = &definition->properties}))
+    if (is_false(enabled)) {
+        for (size_t i = 0; i < definition->keys.count; i++)
+            if (check->settings.of_key[i].count)
                 check_report(check, PFX_WARNING, "projection-disabled", enabled->value_span,
                              "write 'true', or remove the rules",
-                             ENABLED " is false, so the table's rules have no effect");
-        return false;
-    }
-    if (!definition_is_projected(definition))
+                             PROJECTION_ENABLED " is false, so the table's rules have no effect");
+    } else if (!definition_is_projected(definition)) {
         check_report(check, PFX_ERROR, "projection-off", enabled->value_span, "write 'true'",
-                     ENABLED " is '%.*s', so projection is off", SHOW(enabled->value));
-    else if (!definition->keys.count)
+                     PROJECTION_ENABLED " is '%.*s', so projection is off", SHOW(enabled->value));
+    } else if (!definition->keys.count) {
         check_report(check, PFX_WARNING, "no-keys", enabled->name_span,
                      "declare the keys in PARTITIONED BY, and not among the columns",
                      "projection is enabled, but the table has no partition keys");
-    return true;
+    }
 }
 
-bool check_enabling(const Check *check) {
+void check_enabling(const Check *check) {
     const Definition *definition = check->definition;
     check_placement(check, &definition->serde_properties, "the SerDe's properties");
     check_placement(check, &definition->storage_properties, "the storage descriptor's parameters");
-    const Property *enabled = properties_find(&definition->properties, TEXT(ENABLED));
-    if (enabled)
-        return check_enabled_value(check, enabled);
+    const Property *enabled = properties_find(&definition->properties, TEXT(PROJECTION_ENABLED));
     const Property *first = first_of_projection(&definition->properties);
-    if (first)
+    if (enabled)
+        check_enabled_value(check, enabled);
+    else if (first)
         check_report(check, PFX_ERROR, "projection-off", first->name_span,
-                     "add '" ENABLED "' = 'true'",
-                     ENABLED " is not set, so projection is off and its properties have no effect");
-    return first;
+                     "add '" PROJECTION_ENABLED "' = 'true'",
+                     PROJECTION_ENABLED
+                     " is not set, so projection is off and its properties have no effect");
 }
 
 static void note_in_effect(const Names *names, const Property **in_effect,
@@ -90,20 +92,6 @@ static void note_in_effect(const Names *names, const Property **in_effect,
         check_report(names->check, PFX_NOTE, "overridden-property", property->name_span,
                      "remove the one that is not meant", "%.*s is set again later, to '%.*s'",
                      SHOW(property->name), SHOW((*in_effect)->value));
-}
-
-static int find_attribute(const RuleKind *kind, Text attribute) {
-    for (int i = 0; i < MOST_RULE_PROPERTIES && kind->properties[i]; i++)
-        if (text_equal_nocase(attribute, text_of(kind->properties[i])))
-            return i;
-    return -1;
-}
-
-static const RuleKind *kind_with_attribute(Text attribute) {
-    for (const RuleKind *const *kind = rule_kinds; *kind; kind++)
-        if (find_attribute(*kind, attribute) >= 0)
-            return *kind;
-    return NULL;
 }
 
 /* The kind's property that was likeliest meant: 'unit' is 'interval.unit'. Or NULL. */
@@ -127,7 +115,7 @@ static void report_unknown(const Names *names, const Property *property, const c
 
 static void report_foreign(const Names *names, const Property *property, unsigned position,
                            Text attribute) {
-    const RuleKind *kind = names->kinds[position], *owner = kind_with_attribute(attribute);
+    const RuleKind *kind = names->kinds[position], *owner = attribute_kind(attribute);
     Arena *arena = names->check->task->arena;
     Text key = names->keys->items[position].name;
     bool pads = kind == &integer_rule && text_equal_nocase(attribute, TEXT("format"));
@@ -143,10 +131,11 @@ static void report_foreign(const Names *names, const Property *property, unsigne
 static void check_attribute(Names *names, const Property *property, unsigned position,
                             Text attribute) {
     const RuleKind *kind = names->kinds[position];
-    int known = kind ? find_attribute(kind, attribute) : -1;
+    int known = kind ? attribute_position(kind, attribute) : -1;
     if (known >= 0) {
-        note_in_effect(names, &names->of_rule[position][known], property);
-    } else if (kind_with_attribute(attribute)) {
+        if (known < MOST_RULE_PROPERTIES)
+            note_in_effect(names, &names->of_rule[position][known], property);
+    } else if (attribute_kind(attribute)) {
         if (kind)
             report_foreign(names, property, position, attribute);
     } else {
@@ -156,19 +145,6 @@ static void check_attribute(Names *names, const Property *property, unsigned pos
                                             SHOW(names->keys->items[position].name), meant)
                              : NULL);
     }
-}
-
-/* Of the keys whose name and a dot begin `rest`, the longest; or -1. */
-static int find_key(const Columns *keys, Text rest) {
-    int found = -1;
-    for (size_t i = 0; i < keys->count; i++) {
-        Text name = keys->items[i].name;
-        if (rest.length > name.length && rest.data[name.length] == '.' &&
-            text_equal_nocase(text_head(rest, name.length), name) &&
-            (found < 0 || name.length > keys->items[found].name.length))
-            found = (int)i;
-    }
-    return found;
 }
 
 static void report_unknown_key(const Names *names, const Property *property, Text key) {
@@ -197,18 +173,18 @@ static const char *nearest_name(const Names *names, Text name) {
     Arena *arena = names->check->task->arena;
     if (mentions(arena, name, "template") &&
         (mentions(arena, name, "location") || mentions(arena, name, "storage")))
-        return TEMPLATE;
+        return LOCATION_TEMPLATE;
     if (mentions(arena, name, "projection") && mentions(arena, name, "enable"))
-        return ENABLED;
+        return PROJECTION_ENABLED;
     Suggestion nearest = {.wanted = name};
-    suggestion_offer(&nearest, TEXT(ENABLED));
-    suggestion_offer(&nearest, TEXT(TEMPLATE));
+    suggestion_offer(&nearest, TEXT(PROJECTION_ENABLED));
+    suggestion_offer(&nearest, TEXT(LOCATION_TEMPLATE));
     for (size_t i = 0; i < names->keys->count; i++) {
         const RuleKind *kind = names->kinds[i] ? names->kinds[i] : &date_rule;
         for (const char *const *attribute = kind->properties; *attribute; attribute++) {
             Text full = text_of(arena_printf(arena, "projection.%.*s.%s",
                                              SHOW(names->keys->items[i].name), *attribute));
-            if (text_equal_nocase(name, text_from(full, MIN(full.length, sizeof "projection"))))
+            if (text_equal_nocase(name, property_without_prefix(full)))
                 return full.data;
             suggestion_offer(&nearest, full);
         }
@@ -218,23 +194,22 @@ static const char *nearest_name(const Names *names, Text name) {
 }
 
 static void check_name(Names *names, const Property *property) {
-    if (text_equal_nocase(property->name, TEXT(ENABLED))) {
+    if (text_equal_nocase(property->name, TEXT(PROJECTION_ENABLED))) {
         note_in_effect(names, &names->enabled, property);
         return;
     }
-    if (text_equal_nocase(property->name, TEXT(TEMPLATE))) {
+    if (text_equal_nocase(property->name, TEXT(LOCATION_TEMPLATE))) {
         note_in_effect(names, &names->template, property);
         return;
     }
-    bool prefixed = property_is_projection(property->name);
-    Text rest = prefixed ? text_from(property->name, sizeof "projection") : TEXT(""), key;
-    int position = find_key(names->keys, rest);
+    Text rest = property_without_prefix(property->name), key, attribute;
+    bool prefixed = rest.data;
+    int position = property_key(names->keys, property->name, &attribute);
     if (position >= 0) {
-        check_attribute(names, property, (unsigned)position,
-                        text_from(rest, names->keys->items[position].name.length + 1));
+        check_attribute(names, property, (unsigned)position, attribute);
     } else if (names->strangers++ >= MOST_STRANGERS) {
         return;
-    } else if (text_split(&rest, '.', &key) && kind_with_attribute(rest)) {
+    } else if (text_split(&rest, '.', &key) && attribute_kind(rest)) {
         report_unknown_key(names, property, key);
     } else {
         const char *meant = nearest_name(names, property->name);
@@ -246,10 +221,10 @@ static void check_name(Names *names, const Property *property) {
 void check_property_names(const Check *check) {
     const Properties *properties = &check->definition->properties;
     Names names = {.check = check, .keys = &check->definition->keys};
-    for (size_t i = 0; i < names.keys->count; i++)
-        names.kinds[i] =
-            check_rule_kind(&(RuleSource){.key = &names.keys->items[i], .properties = properties});
+    for (unsigned position = 0; position < names.keys->count; position++) {
+        RuleSource source = settings_rule_source(&check->settings, position);
+        names.kinds[position] = check_rule_kind(&source);
+    }
     for (size_t i = properties->count; i-- > 0 && !check_is_full(check);)
-        if (properties->items[i].name_span.offset != NOWHERE.offset)
-            check_name(&names, &properties->items[i]);
+        check_name(&names, &properties->items[i]);
 }

@@ -2,6 +2,7 @@
 #include "catalog/json/glue.h"
 
 #include "catalog/json/resolve.h"
+#include "catalog/settings.h"
 
 typedef struct {
     Task *task;
@@ -103,7 +104,7 @@ static Properties read_properties(Reader *reader, const Json *parent, bool neede
 static void read_storage(Reader *reader, const Json *table) {
     Task *task = reader->task;
     Definition *definition = &reader->draft.definition;
-    bool needs_location = !definition_template(definition);
+    bool needs_location = !definition_is_projected(definition) || !definition_template(definition);
     const Json *storage = read_block(reader, table, "StorageDescriptor", needs_location);
     const Json *location = json_field(task, storage, "Location");
     definition->location = read_text(reader, location, needs_location);

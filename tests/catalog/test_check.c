@@ -177,7 +177,7 @@ START_TEST(says_when_it_stops_early) {
     pfx_report *report;
     const char *text = arena_printf(properties.arena, DT(DAYS "%s"), buffer_text(&properties).data);
     ck_assert_int_eq(run_check(&report, text, (pfx_allocator){0}), PFX_OK);
-    ck_assert_str_eq(pfx_report_finding(report, 0)->code, "too-many-findings");
+    ck_assert_str_eq(pfx_report_finding(report, 0)->code, "stopped-early");
     pfx_report_free(report);
 }
 

@@ -134,6 +134,16 @@ START_TEST(takes_64_keys_and_no_more) {
     ck_assert_int_eq(error.status, PFX_LIMIT);
 }
 
+START_TEST(refuses_locations_past_16_mib) {
+    Buffer template = {.arena = test_task("")->arena};
+    for (int i = 0; i < 5000; i++)
+        buffer_put(&template, TEXT("${a}"));
+    const char *text =
+        arena_printf(template.arena, PROJECTED("a string", ENUM("a", "%05000d") TEMPLATE("/%s")), 0,
+                     buffer_text(&template).data);
+    ck_assert_int_eq(refuse_table(text, NULL, "16 MiB").status, PFX_LIMIT);
+}
+
 START_TEST(picks_a_table_by_name) {
     const char *script = "CREATE TABLE a.t (c int) LOCATION '/1'; "
                          "CREATE TABLE b.t (c int) LOCATION '/2'; "
@@ -167,5 +177,5 @@ START_TEST(survives_each_failed_allocation) {
 }
 
 TESTS(describes_a_table, names_the_format, finds_the_layout_and_its_floor, escapes_as_hive_does,
-      refuses_what_cannot_be_planned, takes_64_keys_and_no_more, picks_a_table_by_name,
-      survives_each_failed_allocation)
+      refuses_what_cannot_be_planned, takes_64_keys_and_no_more, refuses_locations_past_16_mib,
+      picks_a_table_by_name, survives_each_failed_allocation)
