@@ -4,7 +4,6 @@
 #include "planner/conditions.h"
 #include "planner/eval.h"
 #include "planner/filter.h"
-#include "planner/matcher_strays.h"
 #include "planner/projected.h"
 
 enum { MATCHER_ROOM = 4096 };
@@ -13,7 +12,6 @@ struct pfx_matcher {
     /* The caller's plan but for the arena, or one that has a filter and no selection. */
     pfx_plan plan;
     const Space *rule_spaces[PFX_MAX_KEYS]; /* NULL where no rule limits a key */
-    Strays strays;
     pfx_cancel cancel;
     /* The rest serves one match. */
     Arena scratch;
@@ -142,25 +140,36 @@ static void match_rules(pfx_matcher *matcher, Text path) {
     }
 }
 
-static void match_path(pfx_matcher *matcher, Text path) {
-    pfx_match *match = &matcher->match;
-    bool known = matcher->plan.selection && match_selection(matcher, path);
+/* For an index's partitions that do not follow the layout. `rival` is the length of the location
+ * that the layout gave, or 0. False if they change nothing. */
+static bool match_strays(pfx_matcher *matcher, Text path, size_t rival) {
+    const Selection *selection = matcher->plan.selection;
+    if (!selection || !selection->methods->stray_holding)
+        return false;
     Stray stray;
-    size_t stray_length = strays_find(&matcher->strays, path, &stray);
-    size_t length = known ? matcher->reading.location_length : 0;
-    if (stray_length > length || (stray_length && stray_length == length && stray.selected)) {
-        match->verdict = stray.selected ? PFX_SELECTED : PFX_REJECTED;
-        set_partition(match, path, NULL, stray_length);
-        return;
+    uint64_t ordinals[PFX_MAX_KEYS];
+    size_t length = selection->methods->stray_holding(selection, path, &stray, ordinals);
+    if (length > rival || (length && length == rival && stray.selected)) {
+        matcher->match.verdict = stray.selected ? PFX_SELECTED : PFX_REJECTED;
+        set_partition(&matcher->match, path,
+                      selection_values(selection, ordinals, &matcher->scratch), length);
+        return true;
     }
-    if (!length && strays_selected_beneath(&matcher->strays, path)) {
-        match->verdict = PFX_ABOVE;
+    if (rival || !selection->methods->has_stray_beneath(selection, path))
+        return false;
+    matcher->match.verdict = PFX_ABOVE;
+    return true;
+}
+
+static void match_path(pfx_matcher *matcher, Text path) {
+    const PathReading *reading = &matcher->reading;
+    bool known = matcher->plan.selection && match_selection(matcher, path);
+    if (match_strays(matcher, path, known ? reading->location_length : 0))
         return;
-    }
     if (!known)
         match_rules(matcher, path);
-    if (matcher->reading.location_length)
-        set_partition(match, path, publish_values(matcher), matcher->reading.location_length);
+    if (reading->location_length)
+        set_partition(&matcher->match, path, publish_values(matcher), reading->location_length);
 }
 
 pfx_status pfx_matcher_match(const pfx_match **match, pfx_matcher *matcher, const char *path,
@@ -210,7 +219,6 @@ pfx_status pfx_plan_matcher(pfx_matcher **out, const pfx_plan *plan, pfx_error *
     if (!matcher)
         return error_out_of_memory(error);
     Task task = plan_task(plan, &matcher->plan.arena, error);
-    strays_collect(task.arena, plan->selection, &matcher->strays);
     return deliver(out, matcher, &task);
 }
 

@@ -2,6 +2,9 @@
 #include "base/hive.h"
 #include "tests/catalog/ddl.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #define TRAIL                                                                                      \
     PROJECTED("dt string, id string, hour int",                                                    \
               DATE("dt", "yyyy/MM/dd", "2025/12/30,NOW") ENUM("id", "a,b") INTEGER("hour", "0,23") \
@@ -131,6 +134,63 @@ START_TEST(discovers_partitions_without_an_index) {
     pfx_table_free(table);
 }
 
+START_TEST(needs_the_filters_parameters) {
+    pfx_table *table = parse_table(TRAIL, NULL);
+    pfx_filter *filter;
+    pfx_matcher *matcher;
+    ck_assert_int_eq(pfx_filter_parse(&filter, "id = ?", strlen("id = ?"), NULL, NULL), PFX_OK);
+    ck_assert_int_eq(pfx_table_matcher(&matcher, table, filter, NULL, NULL), PFX_INVALID);
+    ck_assert_ptr_null(matcher);
+    pfx_filter_free(filter);
+    pfx_table_free(table);
+}
+
+/* The file is gone once it is mapped. */
+static pfx_index *make_index(const pfx_table *table, Cases partitions, size_t count) {
+    char folder[] = "/tmp/prefixplan-XXXXXX";
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    const char *path = arena_printf(test_task("")->arena, "%s/t.partitions", folder);
+    pfx_update *update;
+    ck_assert_int_eq(pfx_update_begin(&update, table, path, NULL, NULL), PFX_OK);
+    for (size_t i = 0; i < count; i++) {
+        const char *values = partitions[i][0];
+        pfx_value tuple[] = {{.type = PFX_TYPE_STRING, .text = values, .length = 1},
+                             {.type = PFX_TYPE_INTEGER, .integer = values[1] - '0'}};
+        ck_assert_int_eq(pfx_update_add(update, tuple, partitions[i][1], NULL, NULL), PFX_OK);
+    }
+    ck_assert_int_eq(pfx_update_commit(update, NULL), PFX_OK);
+    pfx_update_free(update);
+    pfx_index *index;
+    ck_assert_int_eq(pfx_index_open(&index, table, path, NULL, NULL), PFX_OK);
+    ck_assert(!unlink(path) && !rmdir(folder));
+    return index;
+}
+
+START_TEST(follows_an_index_to_odd_places) {
+    static Cases partitions = {
+        {"a1", NULL},          {"a2", "s3://b/t/s=a/n=02/"}, {"b3", NULL},
+        {"a4", "s3://old/x/"}, {"b4", "s3://old/y/"},        {"b5", "s3://b/t/s=a/n=1/inner/"},
+    };
+    static Cases cases = {
+        {"s3://b/t/s=a/n=1/f", "selected a 1"},
+        {"s3://b/t/s=a/n=02/f", "selected a 2"},
+        {"s3://b/t/s=b/n=3/f", "rejected b 3"},
+        {"s3://b/t/s=a/n=3/f", "unindexed a 3 not-indexed::"},
+        {"s3://b/t/s=c/n=9/f", "unindexed c 9 not-indexed::"},
+        {"s3://b/t/s=a/n=1/inner/f", "rejected b 5"},
+        {"s3a://old/x/_f", "selected hidden a 4"},
+        {"s3://old/y/f", "rejected b 4"},
+        {"gs://old/x/f", "layout other-root::gs:/"},
+        {"s3://old/", "above"},
+        {"s3://b/t/s=c/", "rejected"},
+    };
+    pfx_table *table = parse_table(TABLE("s string, n int", ""), NULL);
+    pfx_index *index = make_index(table, partitions, COUNT_OF(partitions));
+    expect_of_plan(table, index, "s = 'a'", cases, COUNT_OF(cases));
+    pfx_index_free(index);
+    pfx_table_free(table);
+}
+
 static pfx_status match_with_both(pfx_allocator allocator) {
     static const char *const paths[] = {"s3://b/t/a/Trail/2026/07/14/09/f", "s3://b/t/c/"};
     pfx_table *table = parse_table(TRAIL, NULL);
@@ -160,4 +220,5 @@ START_TEST(survives_each_failed_allocation) {
 TESTS(judges_objects_and_folders, says_why_a_path_is_outside,
       rejects_other_values_of_an_injected_key,
       selects_a_shared_location_if_any_of_its_partitions_is, a_table_without_keys_is_one_partition,
-      discovers_partitions_without_an_index, survives_each_failed_allocation)
+      discovers_partitions_without_an_index, needs_the_filters_parameters,
+      follows_an_index_to_odd_places, survives_each_failed_allocation)
