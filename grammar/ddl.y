@@ -130,7 +130,10 @@ property ::= STRING(N) EQ STRING|NUMBER(V). { script_property(script, N, V); }
 // ---- ALTER TABLE ----
 
 statement ::= alter SET TBLPROPERTIES properties.  { script_alter(script); }
-statement ::= alter SET LOCATION STRING(S).        { script_location(script, S); script_alter(script); }
+statement ::= alter SET LOCATION STRING(S). {
+    script_location(script, S);
+    script_alter(script);
+}
 statement ::= alter SET SERDEPROPERTIES properties. {
     script_take_properties(script, &DRAFT.serde_properties);
     script_alter(script);
@@ -190,40 +193,8 @@ query ::= query CREATE|ALTER(T). {
 %code {
 #include "grammar/driver.h"
 
-static const Expectation EXPECTATIONS[] = {
-    {"a name", DDL_QUOTED, DDL_GT},
-    {"a type or a format", DDL_ID, DDL_QUOTED},
-    {"a string", DDL_STRING, DDL_QUOTED},
-    {"a number", DDL_NUMBER, DDL_STRING},
-    {"'='", DDL_EQ, DDL_ID},
-    {"'('", DDL_LP, DDL_COMMA},
-    {"','", DDL_COMMA, DDL_ID},
-    {"')'", DDL_RP, DDL_STRING},
-    {"'>'", DDL_GT, 0},
-    {"a clause such as PARTITIONED BY, LOCATION or TBLPROPERTIES", DDL_PARTITIONED, DDL_ID},
-    {"CREATE EXTERNAL TABLE", DDL_CREATE, DDL_ID},
-    {"ALTER TABLE", DDL_ALTER, DDL_ID},
-    {"TABLE", DDL_TABLE, DDL_ID},
-    {"ADD, DROP", DDL_ADD, DDL_ID},
-    {"SET", DDL_SET, DDL_ID},
-    {"PARTITION", DDL_PARTITION, DDL_ID},
-    {"TBLPROPERTIES", DDL_TBLPROPERTIES, DDL_PARTITIONED},
-    {"SERDEPROPERTIES", DDL_SERDEPROPERTIES, DDL_ID},
-    {"AS", DDL_AS, DDL_PARTITIONED},
-    {"BY", DDL_BY, DDL_ID},
-    {"EXISTS", DDL_EXISTS, DDL_ID},
-    {"FORMAT", DDL_FORMAT, DDL_ID},
-    {"SERDE", DDL_SERDE, DDL_ID},
-    {"DELIMITED", DDL_DELIMITED, DDL_ID},
-    {"TERMINATED BY", DDL_TERMINATED, DDL_ID},
-    {"OUTPUTFORMAT", DDL_OUTPUTFORMAT, DDL_ID},
-    {"INTO", DDL_INTO, DDL_ID},
-    {"BUCKETS", DDL_BUCKETS, DDL_ID},
-    {"REPAIR TABLE", DDL_REPAIR, DDL_ID},
-};
-
 static bool parse_script(Task *task, Script *script) {
-    static const Language DDL = {lex_ddl, EXPECTATIONS, COUNT_OF(EXPECTATIONS), DDL_ID};
+    static const Language DDL = {lex_ddl, ddl_expectations, DDL_ID};
     script->reader = (Reader){.task = task, .text = task->source.data};
     script_next(script);
     return run_parser(script, &DDL);

@@ -5,7 +5,6 @@
 typedef struct {
     int (*lex)(Reader *reader);
     const Expectation *expectations;
-    size_t expectation_count;
     int name; /* the token of a plain name */
 } Language;
 
@@ -48,8 +47,8 @@ __attribute__((noinline, cold)) static void report_rejection(Reader *reader,
     for (int code; code = language->lex(&replay), replay.token.offset < reader->token.offset;)
         trial_accepts(&before, code);
     Expected expected = {.name_fits = could_follow(&before, language->name)};
-    for (size_t i = 0; i < language->expectation_count; i++) {
-        const Expectation *candidate = &language->expectations[i];
+    for (const Expectation *candidate = language->expectations; candidate->description;
+         candidate++) {
         if (expected.count < COUNT_OF(expected.descriptions) &&
             could_follow(&before, candidate->token) &&
             !(candidate->implied_by && could_follow(&before, candidate->implied_by)))

@@ -62,7 +62,8 @@ static const char OPEN_QUOTE[] = "this quote is never closed";
 static const char CURLY_QUOTE[] = "this is a curly quote, as word processors write; use ' or \"";
 
 int lex_sql(Reader *reader) {
-    const unsigned char *text = (const unsigned char *)reader->text, *marker = text, *context = text;
+    const unsigned char *text = (const unsigned char *)reader->text;
+    const unsigned char *marker = text, *context = text;
     reader->last_end = reader->token.offset + reader->token.length;
     for (const unsigned char *cursor = text + reader->last_end;;) {
         const unsigned char *start = cursor;
@@ -205,8 +206,8 @@ int lex_sql(Reader *reader) {
         digit+ letter (letter | digit)* {
             TOKEN(fail(reader, "a name that starts with a digit needs double quotes"));
         }
-        "`"    { TOKEN(fail(reader, "backticks are for DDL; a query writes a name in \"quotes\"")); }
-        'interval' / gap digit { TOKEN(fail(reader, "an interval needs quotes: INTERVAL '1' DAY")); }
+        "`"    { TOKEN(fail(reader, "backticks are for DDL; a query writes \"name\"")); }
+        'interval' / gap digit { TOKEN(fail(reader, "this needs quotes: INTERVAL '1' DAY")); }
         "=="   { TOKEN(fail(reader, "expected '=', but found '=='")); }
         "::"   { TOKEN(fail(reader, "Athena has no '::'; write CAST(value AS type)")); }
         ["]["] { TOKEN(fail(reader, "a name cannot be empty; the empty string is ''")); }

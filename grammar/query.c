@@ -58,8 +58,9 @@ static int compare_mentions(const void *left, const void *right) {
 static Syntax *resolve_tables(Tree *tree) {
     Syntax *tables = tree_empty_list(tree);
     Mention *mentions = tree->mentions.items;
-    if (mentions)
-        qsort(mentions, tree->mentions.count, sizeof *mentions, compare_mentions);
+    if (!mentions)
+        return tables;
+    qsort(mentions, tree->mentions.count, sizeof *mentions, compare_mentions);
     for (size_t i = 0, open = 0; i < tree->mentions.count; i++) {
         Mention mention = mentions[i];
         while (open && (mentions[open - 1].end <= mention.start ||

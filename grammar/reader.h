@@ -34,6 +34,9 @@ typedef struct {
     int implied_by; /* not worth naming where this token fits too; 0 if there is none */
 } Expectation;
 
+/* Each ends with a NULL description. */
+extern const Expectation sql_expectations[], ddl_expectations[];
+
 typedef struct {
     const char *descriptions[8];
     size_t count;

@@ -132,9 +132,13 @@ items(L) ::= item(I).                { L = tree_list(tree, I); }
 items(L) ::= items(L) COMMA item(I). { L = tree_append(tree, L, I); }
 item(I) ::= expr(I).
 item(I) ::= expr(E) alias(N).        { I = tree_named(tree, PART_ALIAS, N, E, NOTHING); }
-item(I) ::= STAR.                    { I = tree_named(tree, PART_STAR, NO_TOKEN, NOTHING, NOTHING); }
+item(I) ::= STAR. {
+    I = tree_named(tree, PART_STAR, NO_TOKEN, NOTHING, NOTHING);
+}
 item(I) ::= value(V) DOT STAR.       { I = tree_named(tree, PART_STAR, NO_TOKEN, V, NOTHING); }
-item(I) ::= value(V) DOT STAR AS LP names(L) RP. { I = tree_named(tree, PART_STAR, NO_TOKEN, V, L); }
+item(I) ::= value(V) DOT STAR AS LP names(L) RP. {
+    I = tree_named(tree, PART_STAR, NO_TOKEN, V, L);
+}
 
 %type alias {Span}
 alias(A) ::= plain_name(A).
@@ -215,7 +219,9 @@ relation(R) ::= join(J). { R = tree_nest(tree, J); }
 join(J) ::= relation(L) CROSS JOIN sampled(R). {
     J = tree_part(tree, PART_INNER_JOIN, ARGS(L, R, NOTHING));
 }
-join(J) ::= relation(L) join_type(T) relation(R) criteria(C). { J = tree_part(tree, T, ARGS(L, R, C)); }
+join(J) ::= relation(L) join_type(T) relation(R) criteria(C). {
+    J = tree_part(tree, T, ARGS(L, R, C));
+}
 join(J) ::= relation(J) NATURAL(T). {
     task_fail(tree->reader.task, PFX_SYNTAX, T, "Athena has no NATURAL JOIN; write USING (...)");
 }
@@ -232,10 +238,14 @@ outer ::= .
 outer ::= OUTER.
 
 sampled(S) ::= aliased(S).
-sampled(S) ::= aliased(R) TABLESAMPLE LP expr(E) RP. { S = tree_part(tree, PART_SAMPLE, ARGS(R, E)); }
+sampled(S) ::= aliased(R) TABLESAMPLE LP expr(E) RP. {
+    S = tree_part(tree, PART_SAMPLE, ARGS(R, E));
+}
 sampled(S) ::= matches(S).
 sampled(S) ::= matches(R) alias(N) columns(L). { S = tree_named(tree, PART_ALIAS, N, R, L); }
-matches(M) ::= aliased(R) MATCH_RECOGNIZE group(G). { M = tree_part(tree, PART_OPAQUE, ARGS(R, G)); }
+matches(M) ::= aliased(R) MATCH_RECOGNIZE group(G). {
+    M = tree_part(tree, PART_OPAQUE, ARGS(R, G));
+}
 aliased(A) ::= source(A).
 aliased(A) ::= source(R) alias(N) columns(L). { A = tree_named(tree, PART_ALIAS, N, R, L); }
 
@@ -270,7 +280,8 @@ expr(E) ::= value(V) IS not(N) NULL. {
     E = tree_negate(tree, N, tree_infix(tree, SYNTAX_IS_NULL, ARGS(V)));
 }
 expr(E) ::= value(L) IS not(N) DISTINCT FROM value(R). {
-    E = tree_negate(tree, N, with_number(tree_infix(tree, SYNTAX_COMPARE, ARGS(L, R)), COMPARE_DISTINCT));
+    Syntax *test = with_number(tree_infix(tree, SYNTAX_COMPARE, ARGS(L, R)), COMPARE_DISTINCT);
+    E = tree_negate(tree, N, test);
 }
 expr(E) ::= value(V) not(N) BETWEEN value(L) AND value(H). {
     E = tree_negate(tree, N, tree_infix(tree, SYNTAX_BETWEEN, ARGS(V, L, H)));
@@ -323,8 +334,12 @@ value(V) ::= UNICODE(S) UESCAPE STRING(E). {
 value(V) ::= name(T) STRING(S). {
     V = with_text(tree_node(tree, SYNTAX_TYPED_LITERAL, T, ARGS(tree_string(tree, S))), NAME(T));
 }
-value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U).          { V = tree_interval(tree, F, G, S, U, NO_TOKEN); }
-value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U) TO ID(L). { V = tree_interval(tree, F, G, S, U, L); }
+value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U). {
+    V = tree_interval(tree, F, G, S, U, NO_TOKEN);
+}
+value(V) ::= INTERVAL(F) sign(G) STRING(S) ID(U) TO ID(L). {
+    V = tree_interval(tree, F, G, S, U, L);
+}
 value(V) ::= parameter(V).
 parameter(P) ::= PARAMETER(T). {
     P = with_number(tree_node(tree, SYNTAX_PARAMETER, T, NULL, 0), tree->parameter_count++);
@@ -350,10 +365,14 @@ value(V) ::= LP(F) exprs(L) COMMA expr(E) RP. {
 value(V) ::= ROW(F) LP exprs(L) RP.   { V = tree_finish(tree, L, SYNTAX_ROW, F); }
 value(V) ::= ARRAY(F) LB exprs(L) RB. { V = tree_finish(tree, L, SYNTAX_ARRAY, F); }
 value(V) ::= ARRAY(F) LB RB.          { V = tree_node(tree, SYNTAX_ARRAY, F, NULL, 0); }
-value(V) ::= subquery(Q). [BARE_SUBQUERY] { V = tree_unknown(tree, "a subquery", span_of(Q), ARGS(Q)); }
+value(V) ::= subquery(Q). [BARE_SUBQUERY] {
+    V = tree_unknown(tree, "a subquery", span_of(Q), ARGS(Q));
+}
 value(V) ::= EXISTS(F) subquery(Q).       { V = tree_unknown(tree, "a subquery", F, ARGS(Q)); }
 
-value(V) ::= CASE(F) case_operand(O) branches(B) otherwise(E) END. { V = tree_case(tree, F, O, B, E); }
+value(V) ::= CASE(F) case_operand(O) branches(B) otherwise(E) END. {
+    V = tree_case(tree, F, O, B, E);
+}
 case_operand(O) ::= . { O = NOTHING; }
 case_operand(O) ::= expr(O).
 branches(L) ::= WHEN expr(C) THEN expr(R). { L = tree_append(tree, tree_list(tree, C), R); }
@@ -400,7 +419,9 @@ call(C) ::= call(A) WITHIN_GROUP LP order_by(O) RP. {
     C = tree_unknown(tree, "an aggregate", span_of(A), ARGS(A, O));
 }
 call(C) ::= call(C) NULL_TREATMENT.
-call(C) ::= call(A) OVER over(W). { C = tree_unknown(tree, "a window function", span_of(A), ARGS(A, W)); }
+call(C) ::= call(A) OVER over(W). {
+    C = tree_unknown(tree, "a window function", span_of(A), ARGS(A, W));
+}
 over(W) ::= window(W).
 over(W) ::= name(N). {
     W = with_text(tree_part(tree, PART_WINDOW, ARGS(NOTHING, NOTHING, NOTHING)), NAME(N));
@@ -413,7 +434,9 @@ aggregated(L) ::= DISTINCT|ALL arguments(A) order(O). { L = tree_append(tree, A,
 arguments(L) ::= argument(A).                    { L = tree_list(tree, A); }
 arguments(L) ::= arguments(L) COMMA argument(A). { L = tree_append(tree, L, A); }
 argument(A) ::= expr(A).
-argument(A) ::= value(P) ARROW expr(E).  { A = tree_unknown(tree, "a lambda", span_of(P), ARGS(E)); }
+argument(A) ::= value(P) ARROW expr(E). {
+    A = tree_unknown(tree, "a lambda", span_of(P), ARGS(E));
+}
 argument(A) ::= LP(F) RP ARROW expr(E).  { A = tree_unknown(tree, "a lambda", F, ARGS(E)); }
 argument(A) ::= table_argument(A).
 argument(A) ::= name(N) NAMED_ARGUMENT argument(E). {
@@ -434,17 +457,25 @@ value(V) ::= value(S) DOT name LP arguments(L) RP. {
 value(V) ::= CURRENT(N).                 { V = tree_call(tree, NAME(N), N, NULL, 0); }
 value(V) ::= CURRENT(N) LP value(P) RP.  { V = tree_call(tree, NAME(N), N, ARGS(P)); }
 value(V) ::= EXTRACT(F) LP name(N) FROM value(A) RP. { V = tree_extract(tree, F, N, A); }
-value(V) ::= POSITION(F) LP value(N) IN value(H) RP. { V = tree_call(tree, TEXT("strpos"), F, ARGS(H, N)); }
+value(V) ::= POSITION(F) LP value(N) IN value(H) RP. {
+    V = tree_call(tree, TEXT("strpos"), F, ARGS(H, N));
+}
 value(V) ::= NORMALIZE(F) LP value(S) RP. { V = tree_call(tree, NAME(F), F, ARGS(S)); }
-value(V) ::= NORMALIZE(F) LP value(S) COMMA ID RP. { V = tree_unknown(tree, "a normal form", F, ARGS(S)); }
+value(V) ::= NORMALIZE(F) LP value(S) COMMA ID RP. {
+    V = tree_unknown(tree, "a normal form", F, ARGS(S));
+}
 value(V) ::= SUBSTRING(F) LP exprs(L) RP. { V = CALL(F, L); }
-value(V) ::= SUBSTRING(F) LP value(S) FROM value(B) RP. { V = tree_call(tree, NAME(F), F, ARGS(S, B)); }
+value(V) ::= SUBSTRING(F) LP value(S) FROM value(B) RP. {
+    V = tree_call(tree, NAME(F), F, ARGS(S, B));
+}
 value(V) ::= SUBSTRING(F) LP value(S) FROM value(B) FOR value(L) RP. {
     V = tree_call(tree, NAME(F), F, ARGS(S, B, L));
 }
 value(V) ::= TRIM(F) LP exprs(L) RP. { V = CALL(F, L); }
 value(V) ::= TRIM(F) LP value(C) FROM value(S) RP. { V = tree_call(tree, NAME(F), F, ARGS(S, C)); }
-value(V) ::= TRIM(F) LP trim_side(N) FROM value(S) RP. { V = tree_call(tree, text_of(N), F, ARGS(S)); }
+value(V) ::= TRIM(F) LP trim_side(N) FROM value(S) RP. {
+    V = tree_call(tree, text_of(N), F, ARGS(S));
+}
 value(V) ::= TRIM(F) LP trim_side(N) value(C) FROM value(S) RP. {
     V = tree_call(tree, text_of(N), F, ARGS(S, C));
 }
@@ -456,41 +487,8 @@ trim_side(N) ::= TRAILING. { N = "rtrim"; }
 %code {
 #include "grammar/driver.h"
 
-static const Expectation EXPECTATIONS[] = {
-    {"an expression", SQL_CASE, 0},
-    {"an operator", SQL_CONCAT, 0},
-    {"AND", SQL_AND, 0},
-    {"OR", SQL_OR, 0},
-    {"a name", SQL_ID, SQL_CASE},
-    {"a string", SQL_STRING, SQL_LP},
-    {"a number", SQL_NUMBER, SQL_CASE},
-    {"SELECT", SQL_SELECT, SQL_CASE},
-    {"NULL", SQL_NULL, SQL_CASE},
-    {"DISTINCT FROM", SQL_DISTINCT, SQL_ID},
-    {"BETWEEN", SQL_BETWEEN, SQL_CONCAT},
-    {"IN", SQL_IN, SQL_CONCAT},
-    {"LIKE", SQL_LIKE, SQL_CONCAT},
-    {"'('", SQL_LP, SQL_MINUS},
-    {"','", SQL_COMMA, 0},
-    {"')'", SQL_RP, SQL_CASE},
-    {"']'", SQL_RB, SQL_CASE},
-    {"WHEN", SQL_WHEN, 0},
-    {"THEN", SQL_THEN, 0},
-    {"ELSE", SQL_ELSE, 0},
-    {"END", SQL_END, 0},
-    {"AS", SQL_AS, SQL_SET_OPERATOR},
-    {"BY", SQL_BY, SQL_ID},
-    {"INTO", SQL_INTO, 0},
-    {"TO", SQL_TO, SQL_ID},
-    {"FROM", SQL_FROM, SQL_CASE},
-    {"ON", SQL_ON, 0},
-    {"JOIN", SQL_JOIN, 0},
-    {"WHERE", SQL_WHERE, SQL_CASE},
-    {"the end of the text", TOKEN_END, SQL_CASE},
-};
-
 bool parse_filter(Task *task, ParsedFilter *filter) {
-    static const Language SQL = {lex_sql, EXPECTATIONS, COUNT_OF(EXPECTATIONS), SQL_ID};
+    static const Language SQL = {lex_sql, sql_expectations, SQL_ID};
     Tree tree = {.reader = {.task = task, .text = task->source.data}};
     if (!run_parser(&tree, &SQL))
         return false;

@@ -39,7 +39,7 @@ Text unquote_name(Reader *reader, Span token) {
 static int32_t read_digits(Text text, size_t count, int base) {
     int32_t number = 0;
     for (size_t i = 0; i < count; i++) {
-        char c = to_lower(i < text.length ? text.data[i] : ' ');
+        char c = to_lower((char)(i < text.length ? text.data[i] : ' '));
         int digit = is_digit(c) ? c - '0' : is_letter(c) ? c - 'a' + 10 : base;
         if (digit >= base)
             return -1;

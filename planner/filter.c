@@ -3,15 +3,16 @@
 
 pfx_status filter_start(pfx_filter **filter, const pfx_filter_options *options, size_t room,
                         pfx_cancel *cancel, pfx_error *error) {
-    if (!filter)
-        return error_set(error, PFX_MISUSE, "there is nowhere to put the filter");
     *filter = NULL;
     pfx_filter_options settings;
     if (!options_read(&settings, sizeof settings, options, error))
         return PFX_MISUSE;
     *cancel = settings.cancel;
     *filter = handle_create(settings.allocator, sizeof **filter, room);
-    return *filter ? PFX_OK : error_out_of_memory(error);
+    if (*filter)
+        return PFX_OK;
+    error_out_of_memory(error);
+    return PFX_NO_MEMORY;
 }
 
 static bool read_sql(Task *task, pfx_filter *filter, Text sql) {

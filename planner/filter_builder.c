@@ -52,7 +52,9 @@ static Task *task_of(const pfx_filter *filter) {
 }
 
 static bool require(Task *task, bool holds, const char *otherwise) {
-    return task && (holds || task_fail(task, PFX_MISUSE, NOWHERE, "%s", otherwise));
+    if (task && !holds)
+        task_fail(task, PFX_MISUSE, NOWHERE, "%s", otherwise);
+    return task && holds;
 }
 
 static Syntax *create(Task *task, SyntaxKind kind, const pfx_node *const *operands, size_t count) {
