@@ -1,0 +1,13 @@
+/* Keeps a job's requests in flight, and repeats those that fail for a passing reason. */
+#pragma once
+
+#include "lake/s3/request.h"
+
+/* Starts a request. At most the store's `concurrency` may be unanswered at once. */
+bool client_send(Job *job, Request *request);
+/* A request that has its answer. NULL on failure, or if none is ready and `wait` is false. */
+Request *client_receive(Job *job, bool wait);
+/* Abandons the unanswered requests, which must be done before they are freed. */
+void client_abandon(Client *client);
+/* Both accept NULL. */
+void client_close(Client *client);

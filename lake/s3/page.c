@@ -1,0 +1,37 @@
+/* One page of a listing. */
+#include "lake/s3/page.h"
+
+typedef struct __attribute__((packed)) {
+    uint64_t bytes;
+    uint16_t shared, added;
+} Record;
+
+void page_put(Buffer *records, Text previous, Entry entry) {
+    size_t shared = text_shared_length(previous, entry.path);
+    Record record = {entry.bytes, (uint16_t)shared, (uint16_t)(entry.path.length - shared)};
+    buffer_put(records, (Text){(const char *)&record, sizeof record});
+    buffer_put(records, text_from(entry.path, shared));
+}
+
+Page *page_create(const pfx_allocator *allocator, Text records) {
+    Page *page = memory_resize(allocator, NULL, sizeof *page + records.length);
+    if (page) {
+        *page = (Page){.length = records.length};
+        memcpy(page->records, records.data, records.length);
+    }
+    return page;
+}
+
+bool page_read(PageReader *reader, Entry *entry) {
+    if (reader->offset == reader->page->length)
+        return false;
+    const char *at = reader->page->records + reader->offset;
+    Record record;
+    memcpy(&record, at, sizeof record);
+    memcpy(reader->path + record.shared, at + sizeof record, record.added);
+    size_t length = (size_t)record.shared + record.added;
+    reader->path[length] = '\0';
+    reader->offset += sizeof record + record.added;
+    *entry = (Entry){{reader->path, length}, record.bytes};
+    return true;
+}

@@ -1,0 +1,68 @@
+/* Taking a location apart, and the percent-encoding that S3 uses for keys. */
+#include "lake/store/address.h"
+
+static Text scheme_of(Text path) {
+    size_t length = 0;
+    while (length < path.length && (is_letter(path.data[length]) || is_digit(path.data[length])))
+        length++;
+    return text_head(path, text_starts_with(text_from(path, length), TEXT(":/")) ? length : 0);
+}
+
+Address address_of(Text path) {
+    Address address = {.scheme = scheme_of(path)};
+    address.local = !address.scheme.length || text_equal_nocase(address.scheme, TEXT("file"));
+    size_t base = address.scheme.length ? address.scheme.length + 1 : 0;
+    if (base && text_starts_with(text_from(path, base), TEXT("//")))
+        base += 2;
+    if (!address.local) {
+        Text rest = text_from(path, base);
+        address.bucket = text_head(rest, text_find(rest, TEXT("/")));
+        base = MIN(path.length, base + address.bucket.length + 1);
+    }
+    address.base = text_head(path, base);
+    address.key = text_from(path, base);
+    return address;
+}
+
+Text path_folder(Text path) {
+    while (path.length && path.data[path.length - 1] != '/')
+        path.length--;
+    return path;
+}
+
+bool path_is_marker(Text path) {
+    return text_ends_with(path, TEXT("/")) || text_ends_with(path, TEXT("_$folder$"));
+}
+
+void url_encode(Buffer *buffer, Text text, bool keep_slashes) {
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        if (is_letter(c) || is_digit(c) || (c && strchr(keep_slashes ? "-._~/" : "-._~", c)))
+            buffer_put_char(buffer, c);
+        else
+            buffer_printf(buffer, "%%%02X", (unsigned char)c);
+    }
+}
+
+static int hex_value(char c) {
+    if (is_digit(c))
+        return c - '0';
+    return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
+}
+
+void form_decode(Buffer *buffer, Text text) {
+    char *out = buffer_reserve(buffer, text.length);
+    if (!out)
+        return;
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        const char *at = text.data + i;
+        if (*at == '%' && i + 2 < text.length && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
+            out[length++] = (char)(hex_value(at[1]) * 16 + hex_value(at[2]));
+            i += 2;
+        } else {
+            out[length++] = (char)(*at == '+' ? ' ' : *at);
+        }
+    }
+    buffer->length += length;
+}

@@ -1,0 +1,29 @@
+/* Taking a location apart, and the percent-encoding that S3 uses for keys. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* "s3://bucket/a/b" has the base "s3://bucket/" and the key "a/b". A local path has no bucket, its
+ * base is "file://" or empty, and its key is what the system opens. */
+typedef struct {
+    Text scheme, base, bucket, key;
+    bool local;
+} Address;
+
+Address address_of(Text path);
+
+/* The path up to and including its last '/', or nothing. */
+Text path_folder(Text path);
+/* Whether a key only stands for a folder, as consoles and Hadoop write them. */
+bool path_is_marker(Text path);
+
+/* Encodes every byte but A-Za-z0-9-._~ and, if asked, '/', as Signature Version 4 demands. */
+void url_encode(Buffer *buffer, Text text, bool keep_slashes);
+/* Decodes %XX, and '+' as a space. */
+void form_decode(Buffer *buffer, Text text);
+
+/* Replaces a buffer's contents with `text`, which must not lie in it. */
+static inline void buffer_set(Buffer *buffer, Text text) {
+    buffer->length = 0;
+    buffer_put(buffer, text);
+}

@@ -1,0 +1,189 @@
+/* Lists a local folder in the order in which S3 would list it. Only the names in the open folders
+ * are held, and a folder that the guide does not want is never opened. */
+#include "lake/store/source.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { STEPS_PER_NAME = 100, PROGRESS_INTERVAL = 1024 };
+
+typedef struct Folder {
+    struct Folder *parent;
+    ArenaMark mark;
+    size_t path_length, next;
+    dev_t device;
+    ino_t inode;
+    LIST(const char *) names; /* a folder's ends in '/', which puts "a-b" before all in "a" */
+} Folder;
+
+typedef struct {
+    Source source;
+    Guide *guide;
+    Job *job;
+    Arena names;
+    Folder *open; /* the innermost */
+    Buffer path;
+    size_t base_length;
+    uint64_t visited;
+} Tree;
+
+static const char *system_path(Tree *tree) {
+    Text path = text_from(buffer_text(&tree->path), tree->base_length);
+    return path.length ? path.data : ".";
+}
+
+/* What was deleted meanwhile, and a link that leads nowhere, hold no data. */
+static bool is_absent(int number) {
+    return number == ENOENT || number == ENOTDIR || number == ELOOP;
+}
+
+static bool is_folder(DIR *stream, const struct dirent *item) {
+    struct stat status;
+    if (item->d_type != DT_LNK && item->d_type != DT_UNKNOWN)
+        return item->d_type == DT_DIR;
+    return fstatat(dirfd(stream), item->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool read_names(Tree *tree, DIR *stream, Folder *folder) {
+    const struct dirent *item;
+    while (errno = 0, (item = readdir(stream))) {
+        if (!strcmp(item->d_name, ".") || !strcmp(item->d_name, ".."))
+            continue;
+        size_t length = strlen(item->d_name);
+        char *name = arena_zeroed(&tree->names, length + 2, 1);
+        if (!name || !PUSH(&tree->names, folder->names, name))
+            return task_out_of_memory(&tree->job->task);
+        memcpy(name, item->d_name, length);
+        name[length] = is_folder(stream, item) ? '/' : '\0';
+        if (!task_continue(&tree->job->task, STEPS_PER_NAME))
+            return false;
+    }
+    if (errno)
+        return job_fail_on_path(tree->job, system_path(tree));
+    if (folder->names.count)
+        qsort(folder->names.items, folder->names.count, sizeof(char *), compare_names);
+    return true;
+}
+
+static bool push_folder(Tree *tree, DIR *stream) {
+    struct stat status;
+    if (fstat(dirfd(stream), &status) != 0)
+        return job_fail_on_path(tree->job, system_path(tree));
+    for (const Folder *outer = tree->open; outer; outer = outer->parent)
+        if (outer->device == status.st_dev && outer->inode == status.st_ino)
+            return true; /* a link back up, whose files are listed where they really are */
+    Folder folder = {.parent = tree->open,
+                     .mark = arena_mark(&tree->names),
+                     .path_length = tree->path.length,
+                     .device = status.st_dev,
+                     .inode = status.st_ino};
+    Folder *pushed = NEW(&tree->names, Folder);
+    if (!pushed)
+        return task_out_of_memory(&tree->job->task);
+    *pushed = folder;
+    tree->open = pushed;
+    return read_names(tree, stream, pushed);
+}
+
+static bool enter_folder(Tree *tree) {
+    DIR *stream = opendir(system_path(tree));
+    if (!stream)
+        return is_absent(errno) || job_fail_on_path(tree->job, system_path(tree));
+    bool ok = push_folder(tree, stream);
+    closedir(stream);
+    return ok;
+}
+
+static bool is_wanted(Tree *tree, Text path, bool folder) {
+    Text target;
+    if (!guide_seek(tree->guide, path, &target))
+        return false;
+    if (!text_starts_with(path, target))
+        return folder && text_starts_with(target, path);
+    return !folder || path.length == target.length || !guide_rules_out(tree->guide, path);
+}
+
+/* Looks at the tree's path. True if it is a file to give. */
+static bool visit(Tree *tree, Entry *entry) {
+    Text path = buffer_text(&tree->path);
+    bool folder = text_ends_with(path, TEXT("/"));
+    struct stat status;
+    if (!is_wanted(tree, path, folder))
+        return false;
+    if (folder) {
+        enter_folder(tree);
+        return false;
+    }
+    if (stat(system_path(tree), &status) != 0)
+        return !is_absent(errno) && job_fail_on_path(tree->job, system_path(tree));
+    *entry = (Entry){path, (uint64_t)status.st_size};
+    return S_ISREG(status.st_mode);
+}
+
+static bool next_file(Source *source, Entry *entry) {
+    Tree *tree = (Tree *)source;
+    while (tree->open && task_continue(&tree->job->task, STEPS_PER_NAME)) {
+        Folder *folder = tree->open;
+        if (folder->next == folder->names.count) {
+            tree->open = folder->parent;
+            arena_release(&tree->names, folder->mark);
+            continue;
+        }
+        if (++tree->visited % PROGRESS_INTERVAL == 0)
+            job_report_progress(tree->job);
+        tree->path.length = folder->path_length;
+        buffer_put(&tree->path, text_of(folder->names.items[folder->next++]));
+        if (source->arena.failed)
+            return task_out_of_memory(&tree->job->task);
+        if (visit(tree, entry))
+            return true;
+    }
+    return false;
+}
+
+static void close_tree(Source *source) {
+    arena_free(&((Tree *)source)->names);
+    handle_free(source);
+}
+
+static bool move_to(Tree *tree, Text path) {
+    buffer_set(&tree->path, path);
+    tree->base_length = address_of(path).base.length;
+    return !tree->source.arena.failed || task_out_of_memory(&tree->job->task);
+}
+
+/* A missing partition is empty. A missing table is more likely a slip, or a disk that is not
+ * mounted, and to call it empty would make sync drop everything. */
+static bool check_root(Tree *tree, Text scope) {
+    Text root = tree->guide->root;
+    struct stat status;
+    return !text_starts_with(scope, root) ||
+           (move_to(tree, root) && (stat(system_path(tree), &status) == 0 ||
+                                    job_fail_on_path(tree->job, system_path(tree))));
+}
+
+Source *folder_source(Guide *guide, Text scope) {
+    Job *job = guide->job;
+    Tree *tree = handle_create(job->arena.allocator, sizeof *tree, 0);
+    if (!tree) {
+        task_out_of_memory(&job->task);
+        return NULL;
+    }
+    tree->source.next = next_file;
+    tree->source.close = close_tree;
+    tree->guide = guide;
+    tree->job = job;
+    tree->names = arena_start(job->arena.allocator, NULL, 0);
+    tree->path.arena = &tree->source.arena;
+    if (check_root(tree, scope) && move_to(tree, scope) && enter_folder(tree))
+        return &tree->source;
+    close_tree(&tree->source);
+    return NULL;
+}

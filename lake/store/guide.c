@@ -1,0 +1,155 @@
+/* Where a listing must look. */
+#include "lake/store/guide.h"
+
+#include <stdlib.h>
+
+/* Up to this many, partitions are targets themselves. Unlike merged prefixes, they let a listing
+ * jump over foreign objects, such as the years before a projection's range starts. */
+enum { EXACT_TARGETS_MAX = 10000 };
+
+void guide_start(Guide *guide, Job *job, Text root) {
+    *guide = (Guide){.job = job,
+                     .root = path_folder(root),
+                     .sought = {.arena = &job->arena},
+                     .scratch = {.arena = &job->arena}};
+}
+
+bool guide_add(Guide *guide, Text folder) {
+    Arena *arena = &guide->job->arena;
+    Text copy = text_copy(arena, folder);
+    return copy.data && PUSH(arena, guide->targets, copy);
+}
+
+static int compare_targets(const void *a, const void *b) {
+    return text_compare(*(const Text *)a, *(const Text *)b);
+}
+
+void guide_sort(Guide *guide) {
+    if (!guide->targets.count)
+        return;
+    Text *targets = guide->targets.items;
+    qsort(targets, guide->targets.count, sizeof *targets, compare_targets);
+    size_t kept = 1;
+    for (size_t i = 1; i < guide->targets.count; i++)
+        if (!text_starts_with(targets[i], targets[kept - 1]))
+            targets[kept++] = targets[i];
+    guide->targets.count = kept;
+}
+
+static bool cursor_ended_well(Job *job, const pfx_cursor *cursor, pfx_status status) {
+    if (status == PFX_OK || status == PFX_DONE)
+        return job_ok(job);
+    pfx_cursor_error(cursor, &job->error);
+    return job_check(job, status);
+}
+
+bool cursor_drain(Job *job, pfx_cursor *cursor, bool (*take)(void *, pfx_cursor *, Text),
+                  void *context) {
+    Text entry;
+    pfx_status status;
+    do
+        status = pfx_cursor_next(cursor, &entry.data, &entry.length);
+    while (status == PFX_OK && take(context, cursor, entry));
+    bool ok = cursor_ended_well(job, cursor, status);
+    pfx_cursor_free(cursor);
+    return ok;
+}
+
+static bool take_target(void *guide, pfx_cursor *cursor, Text location) {
+    (void)cursor;
+    return guide_add(guide, location);
+}
+
+bool guide_follow(Guide *guide, const pfx_plan *plan) {
+    Job *job = guide->job;
+    if (pfx_plan_describe(plan)->selected.value > EXACT_TARGETS_MAX) {
+        guide->plan = plan;
+        return true;
+    }
+    pfx_cursor_options options = {.size = sizeof options, .cancel = job->task.cancel};
+    pfx_cursor *cursor;
+    if (!job_check(job, pfx_plan_partitions(&cursor, plan, &options, &job->error)) ||
+        !cursor_drain(job, cursor, take_target, guide))
+        return false;
+    guide_sort(guide);
+    return true;
+}
+
+void guide_close(Guide *guide) {
+    pfx_cursor_free(guide->cursor);
+    guide->cursor = NULL;
+}
+
+static bool lies_before(Text folder, Text path) {
+    return text_compare(folder, text_head(path, folder.length)) < 0;
+}
+
+static bool seek_in_list(const Guide *guide, Text path, Text *target) {
+    size_t low = 0, high = guide->targets.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (lies_before(guide->targets.items[middle], path))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == guide->targets.count)
+        return false;
+    *target = guide->targets.items[low];
+    return true;
+}
+
+/* A cursor only goes forward, so a step back takes a new one: microseconds beside a request. */
+static bool seek_in_plan(Guide *guide, Text path, Text *target) {
+    Job *job = guide->job;
+    bool restart = !guide->cursor || text_compare(path, buffer_text(&guide->sought)) < 0;
+    buffer_set(&guide->sought, path);
+    path = buffer_text(&guide->sought);
+    if (restart) {
+        guide_close(guide);
+        pfx_cursor_options options = {.size = sizeof options, .cancel = job->task.cancel};
+        if (!job_check(job, pfx_plan_prefixes(&guide->cursor, guide->plan, &options, &job->error)))
+            return false;
+    }
+    Text *current = &guide->current;
+    if (restart || (current->data && lies_before(*current, path))) {
+        pfx_status status = pfx_cursor_seek(guide->cursor, path.data, path.length);
+        if (status == PFX_OK)
+            status = pfx_cursor_next(guide->cursor, &current->data, &current->length);
+        if (!cursor_ended_well(job, guide->cursor, status) || status == PFX_DONE)
+            *current = (Text){0};
+    }
+    *target = *current;
+    return current->data != NULL;
+}
+
+bool guide_seek(Guide *guide, Text path, Text *target) {
+    return job_ok(guide->job) &&
+           (guide->plan ? seek_in_plan(guide, path, target) : seek_in_list(guide, path, target));
+}
+
+bool guide_seek_past(Guide *guide, Text folder, Text *target) {
+    if (!folder.length)
+        return false;
+    buffer_set(&guide->scratch, text_head(folder, folder.length - 1));
+    buffer_put_char(&guide->scratch, '/' + 1);
+    return guide_seek(guide, buffer_text(&guide->scratch), target);
+}
+
+bool guide_rules_out(Guide *guide, Text folder) {
+    Job *job = guide->job;
+    const pfx_match *match;
+    return guide->matcher && job_ok(job) &&
+           job_check(job, pfx_matcher_match(&match, guide->matcher, folder.data, folder.length,
+                                            &job->error)) &&
+           match->verdict != PFX_SELECTED && match->verdict != PFX_ABOVE;
+}
+
+Text guide_ruled_out_folder(Guide *guide, Text path) {
+    Text outermost = text_head(path, 0);
+    for (Text folder = path_folder(path);
+         folder.length > guide->root.length && guide_rules_out(guide, folder);
+         folder = path_folder(text_head(folder, folder.length - 1)))
+        outermost = folder;
+    return outermost;
+}

@@ -1,0 +1,39 @@
+/* Where a listing must look: folders in byte order, none inside another, called its targets. */
+#pragma once
+
+#include "lake/store/address.h"
+#include "lake/store/store.h"
+
+typedef struct {
+    Job *job;
+    Text root;            /* a listing of targets beneath this folder never starts above it */
+    pfx_matcher *matcher; /* if set, rules out folders inside the targets; not owned */
+    LIST(Text) targets;
+    /* With too many partitions to hold, the targets are this plan's prefixes. */
+    const pfx_plan *plan;
+    pfx_cursor *cursor;
+    Text current; /* the cursor's answer for `sought`; NULL data at its end */
+    Buffer sought, scratch;
+} Guide;
+
+void guide_start(Guide *guide, Job *job, Text root);
+/* Adds a target, which is copied. Call guide_sort after the last. */
+bool guide_add(Guide *guide, Text folder);
+void guide_sort(Guide *guide);
+/* Makes a plan's selection the targets. */
+bool guide_follow(Guide *guide, const pfx_plan *plan);
+void guide_close(Guide *guide);
+
+/* The first target that holds `path` or comes after it, valid until the next call. False if there
+ * is none, or on failure. */
+bool guide_seek(Guide *guide, Text path, Text *target);
+/* The same for the first target after all that lies in `folder`. */
+bool guide_seek_past(Guide *guide, Text folder, Text *target);
+/* Whether the matcher rules out all that lies in `folder`. */
+bool guide_rules_out(Guide *guide, Text folder);
+/* The outermost such folder that holds `path`, or nothing. */
+Text guide_ruled_out_folder(Guide *guide, Text path);
+
+/* Hands each entry of a planner's cursor to `take`, until that returns false, and frees it. */
+bool cursor_drain(Job *job, pfx_cursor *cursor, bool (*take)(void *, pfx_cursor *, Text),
+                  void *context);

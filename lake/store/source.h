@@ -1,0 +1,22 @@
+/* What every kind of storage offers: the objects under one folder, in byte order. */
+#pragma once
+
+#include "lake/store/guide.h"
+
+typedef struct {
+    Text path; /* NUL-terminated */
+    uint64_t bytes;
+} Entry;
+
+/* A source gives every object in the guide's targets that the guide does not rule out, and may give
+ * others that it came across. A kind embeds this as its first member. */
+typedef struct Source {
+    Arena arena;
+    /* False at the end, or on failure. The entry is valid until the next call. */
+    bool (*next)(struct Source *source, Entry *entry);
+    void (*close)(struct Source *source);
+} Source;
+
+/* These are NULL on failure. `scope` must outlive the source. */
+Source *folder_source(Guide *guide, Text scope);
+Source *bucket_source(Guide *guide, Text scope);
