@@ -188,10 +188,10 @@ typedef struct {
     const char *fix;
 } pfx_unreachable;
 
-/* Times without data in any partition, between times that have some. */
+/* A run of times at which no partition holds data, between two at which some do. */
 typedef struct {
-    int64_t from, to; /* from <= t < to, in microseconds since 1970 */
-    uint64_t steps;   /* of the table's interval */
+    const char *first, *last; /* values of the date key; in ISO 8601 if several keys spell a time */
+    uint64_t count;           /* of times */
 } pfx_gap;
 
 typedef struct {

@@ -126,9 +126,7 @@ typedef struct {
 } Yield;
 
 static bool is_wanted(Guide *guide, Text path) {
-    Text target;
-    return guide_seek(guide, path, &target) && text_starts_with(path, target) &&
-           !guide_rules_out(guide, path_folder(path));
+    return guide_covers(guide, path) && !guide_rules_out(guide, path_folder(path));
 }
 
 /* Cuts off what belongs to the next stretch, and queues the rest. */

@@ -34,6 +34,20 @@ bool path_is_marker(Text path) {
     return text_ends_with(path, TEXT("/")) || text_ends_with(path, TEXT("_$folder$"));
 }
 
+bool path_has_hidden_name(Text path) {
+    for (Text name; text_split(&path, '/', &name);) {
+        bool is_key = path.data && text_find(name, TEXT("=")) != SIZE_MAX;
+        if (!is_key && name.length && (name.data[0] == '_' || name.data[0] == '.'))
+            return true;
+    }
+    return false;
+}
+
+bool root_can_be_listed(Text root) {
+    Address address = address_of(root);
+    return address.local || (address.bucket.length && text_ends_with(address.base, TEXT("/")));
+}
+
 void url_encode(Buffer *buffer, Text text, bool keep_slashes) {
     for (size_t i = 0; i < text.length; i++) {
         char c = text.data[i];

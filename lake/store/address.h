@@ -17,6 +17,11 @@ Text path_folder(Text path);
 /* Whether a key only stands for a folder, as consoles and Hadoop write them. */
 bool path_is_marker(Text path);
 
+/* Whether a path has a name that starts with '_' or '.', and is not a key=value folder. */
+bool path_has_hidden_name(Text path);
+/* Whether the start of a layout can be listed: it does not end inside a bucket's name. */
+bool root_can_be_listed(Text root);
+
 /* Encodes every byte but A-Za-z0-9-._~ and, if asked, '/', as Signature Version 4 demands. */
 void url_encode(Buffer *buffer, Text text, bool keep_slashes);
 /* Decodes %XX, and '+' as a space. */

@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { STEPS_PER_NAME = 100, PROGRESS_INTERVAL = 1024 };
@@ -67,8 +66,7 @@ static bool read_names(Tree *tree, DIR *stream, Folder *folder) {
     }
     if (errno)
         return job_fail_on_path(tree->job, system_path(tree));
-    if (folder->names.count)
-        qsort(folder->names.items, folder->names.count, sizeof(char *), compare_names);
+    SORT_LIST(folder->names, compare_names);
     return true;
 }
 

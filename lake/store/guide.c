@@ -1,8 +1,6 @@
 /* Where a listing must look. */
 #include "lake/store/guide.h"
 
-#include <stdlib.h>
-
 /* Up to this many, partitions are targets themselves. Unlike merged prefixes, they let a listing
  * jump over foreign objects, such as the years before a projection's range starts. */
 enum { EXACT_TARGETS_MAX = 10000 };
@@ -28,7 +26,7 @@ void guide_sort(Guide *guide) {
     if (!guide->targets.count)
         return;
     Text *targets = guide->targets.items;
-    qsort(targets, guide->targets.count, sizeof *targets, compare_targets);
+    SORT_LIST(guide->targets, compare_targets);
     size_t kept = 1;
     for (size_t i = 1; i < guide->targets.count; i++)
         if (!text_starts_with(targets[i], targets[kept - 1]))
@@ -43,8 +41,17 @@ static bool cursor_ended_well(Job *job, const pfx_cursor *cursor, pfx_status sta
     return job_check(job, status);
 }
 
-bool cursor_drain(Job *job, pfx_cursor *cursor, bool (*take)(void *, pfx_cursor *, Text),
-                  void *context) {
+static bool open_cursor(Job *job, pfx_cursor **cursor, const pfx_plan *plan, PlanLister *list) {
+    pfx_cursor_options options = {.size = sizeof options, .cancel = job->task.cancel};
+    *cursor = NULL;
+    return job_ok(job) && job_check(job, list(cursor, plan, &options, &job->error));
+}
+
+bool plan_each(Job *job, const pfx_plan *plan, PlanLister *list,
+               bool (*take)(void *context, pfx_cursor *cursor, Text entry), void *context) {
+    pfx_cursor *cursor;
+    if (!open_cursor(job, &cursor, plan, list))
+        return false;
     Text entry;
     pfx_status status;
     do
@@ -61,18 +68,11 @@ static bool take_target(void *guide, pfx_cursor *cursor, Text location) {
 }
 
 bool guide_follow(Guide *guide, const pfx_plan *plan) {
-    Job *job = guide->job;
-    if (pfx_plan_describe(plan)->selected.value > EXACT_TARGETS_MAX) {
+    if (pfx_plan_describe(plan)->selected.value > EXACT_TARGETS_MAX)
         guide->plan = plan;
-        return true;
-    }
-    pfx_cursor_options options = {.size = sizeof options, .cancel = job->task.cancel};
-    pfx_cursor *cursor;
-    if (!job_check(job, pfx_plan_partitions(&cursor, plan, &options, &job->error)) ||
-        !cursor_drain(job, cursor, take_target, guide))
-        return false;
-    guide_sort(guide);
-    return true;
+    else if (plan_each(guide->job, plan, pfx_plan_partitions, take_target, guide))
+        guide_sort(guide);
+    return job_ok(guide->job);
 }
 
 void guide_close(Guide *guide) {
@@ -107,8 +107,7 @@ static bool seek_in_plan(Guide *guide, Text path, Text *target) {
     path = buffer_text(&guide->sought);
     if (restart) {
         guide_close(guide);
-        pfx_cursor_options options = {.size = sizeof options, .cancel = job->task.cancel};
-        if (!job_check(job, pfx_plan_prefixes(&guide->cursor, guide->plan, &options, &job->error)))
+        if (!open_cursor(job, &guide->cursor, guide->plan, pfx_plan_prefixes))
             return false;
     }
     Text *current = &guide->current;
@@ -134,6 +133,11 @@ bool guide_seek_past(Guide *guide, Text folder, Text *target) {
     buffer_set(&guide->scratch, text_head(folder, folder.length - 1));
     buffer_put_char(&guide->scratch, '/' + 1);
     return guide_seek(guide, buffer_text(&guide->scratch), target);
+}
+
+bool guide_covers(Guide *guide, Text path) {
+    Text target;
+    return guide_seek(guide, path, &target) && text_starts_with(path, target);
 }
 
 bool guide_rules_out(Guide *guide, Text folder) {

@@ -29,11 +29,16 @@ void guide_close(Guide *guide);
 bool guide_seek(Guide *guide, Text path, Text *target);
 /* The same for the first target after all that lies in `folder`. */
 bool guide_seek_past(Guide *guide, Text folder, Text *target);
+/* Whether a path lies in a target. */
+bool guide_covers(Guide *guide, Text path);
 /* Whether the matcher rules out all that lies in `folder`. */
 bool guide_rules_out(Guide *guide, Text folder);
 /* The outermost such folder that holds `path`, or nothing. */
 Text guide_ruled_out_folder(Guide *guide, Text path);
 
-/* Hands each entry of a planner's cursor to `take`, until that returns false, and frees it. */
-bool cursor_drain(Job *job, pfx_cursor *cursor, bool (*take)(void *, pfx_cursor *, Text),
-                  void *context);
+typedef pfx_status PlanLister(pfx_cursor **, const pfx_plan *, const pfx_cursor_options *,
+                              pfx_error *);
+
+/* Hands each of a plan's prefixes or partitions to `take`, until that returns false. */
+bool plan_each(Job *job, const pfx_plan *plan, PlanLister *list,
+               bool (*take)(void *context, pfx_cursor *cursor, Text entry), void *context);

@@ -4,6 +4,8 @@
 #include "base/task.h"
 #include "prefixplan_lake.h"
 
+#include <stdlib.h>
+
 enum { CONCURRENCY_MAX = 64 };
 
 struct pfx_store {
@@ -45,6 +47,9 @@ pfx_status job_outcome(Job *job, pfx_error *error);
 void job_count_object(Job *job, uint64_t bytes);
 void job_report_progress(const Job *job);
 void job_warn(Job *job, const char *code, const char *message, const char *fix);
+
+#define SORT_LIST(list, compare) \
+    ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
 static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;

@@ -1,0 +1,272 @@
+/* Holds a table's definition against all that lies under its location. Objects come in byte order,
+ * so a partition is tallied and forgotten as the listing passes it. */
+#include "base/calendar.h"
+#include "lake/audit/remedy.h"
+#include "lake/audit/timeline.h"
+
+enum { DEFAULT_SMALL_BYTES = 8 << 20, DEFAULT_MANY_OBJECTS = 100 };
+
+/* A partition that the listing is inside of. It can be inside several, if they nest. */
+typedef struct {
+    size_t location_length;
+    pfx_crowded tally;
+} OpenPartition;
+
+struct pfx_audit {
+    Job job;
+    const pfx_table *table;
+    pfx_audit_options options;
+    pfx_audit_info info;
+    Timeline timeline;
+    LIST(pfx_unreachable) unreachable;
+    LIST(pfx_crowded) crowded;
+    LIST(OpenPartition) open;
+    Buffer location; /* of the innermost */
+};
+
+static const char *keep_printable(Arena *arena, const char *text) {
+    Buffer printable = {.arena = arena};
+    buffer_put_printable(&printable, text_of(text));
+    return buffer_text(&printable).data;
+}
+
+static pfx_unreachable *group_for(pfx_audit *audit, const pfx_match *match, Text path) {
+    Arena *arena = &audit->job.arena;
+    pfx_unreachable group = {.cause = match->cause, .key = match->key, .reason = match->reason};
+    if (match->verdict == PFX_NOT_INDEXED) {
+        group.cause = "not-indexed";
+        group.reason = "its partition is not in the index";
+    } else if (match->verdict == PFX_ABOVE) {
+        group.cause = "above-partitions";
+        group.reason = "it lies above the partitions' folders";
+    }
+    for (size_t i = 0; i < audit->unreachable.count; i++) {
+        pfx_unreachable *known = &audit->unreachable.items[i];
+        if (known->key == group.key && !strcmp(known->cause, group.cause))
+            return known;
+    }
+    group.cause = keep_printable(arena, group.cause);
+    group.reason = keep_printable(arena, group.reason);
+    group.example = text_copy(arena, path).data;
+    remedy_suggest(arena, audit->table, &group,
+                   text_head(text_from(path, match->offset), match->length));
+    group.fix = keep_printable(arena, group.fix);
+    if (arena->failed || !PUSH(arena, audit->unreachable, group))
+        return NULL;
+    return &audit->unreachable.items[audit->unreachable.count - 1];
+}
+
+static void count_unreachable(pfx_audit *audit, const pfx_match *match, Entry entry) {
+    pfx_unreachable *group = group_for(audit, match, entry.path);
+    if (group) {
+        group->objects++;
+        group->bytes = add_saturating(group->bytes, entry.bytes);
+        audit->info.unreachable++;
+    }
+}
+
+/* Ends the open partitions that do not hold `path`. */
+static void close_partitions(pfx_audit *audit, Text path) {
+    Arena *arena = &audit->job.arena;
+    Text location = buffer_text(&audit->location);
+    for (; audit->open.count; audit->open.count--) {
+        OpenPartition *open = &audit->open.items[audit->open.count - 1];
+        location = text_head(location, open->location_length);
+        if (text_starts_with(path, location))
+            return;
+        audit->info.partitions++;
+        if (open->tally.small_objects >= audit->options.many_objects) {
+            open->tally.location = text_copy(arena, location).data;
+            (void)PUSH(arena, audit->crowded, open->tally);
+        }
+    }
+}
+
+/* The partition's tally, opened if need be. One may open after another that lies inside it. */
+static pfx_crowded *tally_for(pfx_audit *audit, const pfx_match *match, Text location) {
+    close_partitions(audit, location);
+    size_t depth = audit->open.count;
+    if (!depth || audit->open.items[depth - 1].location_length != location.length) {
+        if (!PUSH(&audit->job.arena, audit->open, (OpenPartition){location.length, {0}}))
+            return NULL;
+        buffer_set(&audit->location, location);
+        timeline_add(&audit->timeline, match->values);
+    }
+    return &audit->open.items[audit->open.count - 1].tally;
+}
+
+static void count_reachable(pfx_audit *audit, const pfx_match *match, Entry entry) {
+    pfx_crowded *tally = tally_for(audit, match, text_head(entry.path, match->location_length));
+    if (tally) {
+        tally->size.objects++;
+        tally->size.bytes = add_saturating(tally->size.bytes, entry.bytes);
+        tally->small_objects += entry.bytes < audit->options.small_bytes;
+    }
+}
+
+static void examine_objects(pfx_audit *audit, Walk *walk, pfx_matcher *matcher) {
+    Entry entry;
+    const pfx_match *match;
+    while (walk_next(walk, &entry) && (match = match_object(&audit->job, matcher, entry.path))) {
+        if (is_partition_data(match, entry.path))
+            count_reachable(audit, match, entry);
+        else if (is_stray_data(match, entry.path))
+            count_unreachable(audit, match, entry);
+        else
+            continue;
+        job_count_object(&audit->job, entry.bytes);
+    }
+    close_partitions(audit, TEXT(""));
+}
+
+typedef struct {
+    Guide *guide;
+    bool rooted; /* the guide's root is a target */
+    Text fixed;  /* the layout's fixed folders inside a bucket */
+} Reach;
+
+/* A prefix that is not under the root is a custom location, or in a bucket that a key names. */
+static bool take_prefix(void *context, pfx_cursor *cursor, Text prefix) {
+    (void)cursor;
+    Reach *reach = context;
+    Guide *guide = reach->guide;
+    Address address = address_of(prefix);
+    if (!reach->rooted && text_starts_with(address.key, reach->fixed))
+        prefix = text_head(prefix, address.base.length + reach->fixed.length);
+    size_t count = guide->targets.count;
+    return (reach->rooted && text_starts_with(prefix, guide->root)) ||
+           (count && text_starts_with(prefix, guide->targets.items[count - 1])) ||
+           guide_add(guide, prefix);
+}
+
+/* The layout's root, or LOCATION if that holds it: a template may miss the data altogether. */
+static Text audited_root(const pfx_table_info *table) {
+    Text root = text_of(table->root), location = text_of(table->location);
+    return location.length && text_starts_with(root, location) ? location : root;
+}
+
+/* `plan` selects every partition, and may be NULL. */
+static bool choose_targets(pfx_audit *audit, Guide *guide, const pfx_plan *plan) {
+    const pfx_table_info *table = pfx_table_describe(audit->table);
+    Text key = address_of(text_of(table->layout)).key;
+    Reach reach = {.guide = guide,
+                   .rooted = root_can_be_listed(audited_root(table)),
+                   .fixed = path_folder(text_head(key, text_find(key, TEXT("${"))))};
+    if (!reach.rooted && !plan)
+        return task_fail(&audit->job.task, PFX_INVALID, NOWHERE,
+                         "cannot tell which buckets to audit: a key is part of the bucket's name, "
+                         "and the table's partitions cannot be enumerated");
+    if (reach.rooted)
+        guide_add(guide, guide->root);
+    if (!reach.rooted || audit->options.index)
+        plan_each(&audit->job, plan, pfx_plan_prefixes, take_prefix, &reach);
+    guide_sort(guide);
+    return job_ok(&audit->job);
+}
+
+static bool can_enumerate(const pfx_table *table) {
+    const pfx_column *key;
+    for (size_t i = 0; (key = pfx_table_key(table, i)); i++)
+        if (!strcmp(key->rule, "injected"))
+            return false;
+    return pfx_table_describe(table)->projected;
+}
+
+/* Leaves a plan of everything in `plan`, if one can be made. */
+static pfx_status prepare(pfx_audit *audit, pfx_plan_options options, pfx_plan **plan,
+                          pfx_matcher **matcher) {
+    pfx_error *error = &audit->job.error;
+    if (can_enumerate(audit->table)) {
+        pfx_status status = pfx_plan_bind(plan, audit->table, NULL, &options, error);
+        if (status != PFX_OK)
+            return status;
+        audit->info.projected = pfx_plan_describe(*plan)->selected;
+    }
+    if (!audit->options.index)
+        return pfx_table_matcher(matcher, audit->table, NULL, &options, error);
+    pfx_plan_free(*plan);
+    options.index = audit->options.index;
+    pfx_status status = pfx_plan_bind(plan, audit->table, NULL, &options, error);
+    return status == PFX_OK ? pfx_plan_matcher(matcher, *plan, error) : status;
+}
+
+static int compare_unreachable(const void *left, const void *right) {
+    const pfx_unreachable *a = left, *b = right;
+    if (a->objects == b->objects)
+        return strcmp(a->example, b->example);
+    return a->objects < b->objects ? 1 : -1;
+}
+
+static int compare_crowded(const void *left, const void *right) {
+    const pfx_crowded *a = left, *b = right;
+    if (a->small_objects == b->small_objects)
+        return strcmp(a->location, b->location);
+    return a->small_objects < b->small_objects ? 1 : -1;
+}
+
+static void run_audit(pfx_audit *audit) {
+    Job *job = &audit->job;
+    int64_t now = audit->options.now ? *audit->options.now : time_now();
+    pfx_plan_options options = {.size = sizeof options, .cancel = job->task.cancel, .now = &now};
+    pfx_plan *plan = NULL;
+    pfx_matcher *matcher = NULL;
+    Walk walk;
+    walk_start(&walk, job, audited_root(pfx_table_describe(audit->table)));
+    timeline_start(&audit->timeline, job, audit->table);
+    if (job_check(job, prepare(audit, options, &plan, &matcher)) &&
+        choose_targets(audit, &walk.guide, plan))
+        examine_objects(audit, &walk, matcher);
+    walk_close(&walk);
+    job_disconnect(job);
+    pfx_matcher_free(matcher);
+    pfx_plan_free(plan);
+    if (!job_ok(job) || !timeline_finish(&audit->timeline, &options))
+        return;
+    SORT_LIST(audit->unreachable, compare_unreachable);
+    SORT_LIST(audit->crowded, compare_crowded);
+    audit->info.listed = job->listed;
+    audit->info.crowded = audit->crowded.count;
+}
+
+pfx_status pfx_store_audit(pfx_audit **audit, const pfx_store *store, const pfx_table *table,
+                           const pfx_audit_options *options, pfx_error *error) {
+    *audit = NULL;
+    pfx_audit_options settings;
+    if (!options_read(&settings, sizeof settings, options, error))
+        return PFX_MISUSE;
+    pfx_audit *made = job_create(store, settings.cancel, sizeof *made);
+    if (!made)
+        return error_out_of_memory(error);
+    settings.small_bytes = settings.small_bytes ? settings.small_bytes : DEFAULT_SMALL_BYTES;
+    settings.many_objects = settings.many_objects ? settings.many_objects : DEFAULT_MANY_OBJECTS;
+    made->table = table;
+    made->options = settings;
+    made->location.arena = &made->job.arena;
+    run_audit(made);
+    pfx_status status = job_outcome(&made->job, error);
+    if (status == PFX_OK)
+        *audit = made;
+    else
+        pfx_audit_free(made);
+    return status;
+}
+
+const pfx_audit_info *pfx_audit_describe(const pfx_audit *audit) {
+    return &audit->info;
+}
+
+const pfx_unreachable *pfx_audit_unreachable(const pfx_audit *audit, size_t i) {
+    return i < audit->unreachable.count ? &audit->unreachable.items[i] : NULL;
+}
+
+const pfx_gap *pfx_audit_gap(const pfx_audit *audit, size_t i) {
+    return i < audit->timeline.gaps.count ? &audit->timeline.gaps.items[i] : NULL;
+}
+
+const pfx_crowded *pfx_audit_crowded(const pfx_audit *audit, size_t i) {
+    return i < audit->crowded.count ? &audit->crowded.items[i] : NULL;
+}
+
+void pfx_audit_free(pfx_audit *audit) {
+    job_free((Job *)audit);
+}

@@ -1,0 +1,204 @@
+/* Finds gaps in time. Where a date rule says which times there should be, the planner enumerates
+ * them, so that any format and interval is honoured. Otherwise they are every month, day, hour or
+ * minute that the keys can spell. */
+#include "lake/audit/timeline.h"
+
+#include "base/calendar.h"
+
+#include <stdlib.h>
+
+/* With more times than this, enumerating them would outlast the listing. */
+enum { PROJECTED_TIMES_MAX = 50000000 };
+
+static const struct {
+    const char *name, *letter;
+    Unit unit;
+    int iso_length;
+} PARTS[TIME_PARTS] = {{"year", "y", UNIT_YEAR, 4},
+                       {"month", "m", UNIT_MONTH, 7},
+                       {"day", "d", UNIT_DAY, 10},
+                       {"hour", "h", UNIT_HOUR, 13},
+                       {"minute", "min", UNIT_MINUTE, 16}};
+
+enum { DAY_PART = 2 };
+
+static size_t find_part(const pfx_table *table, size_t part) {
+    const pfx_column *key;
+    for (size_t i = 0; (key = pfx_table_key(table, i)); i++) {
+        const char *underscore = strrchr(key->name, '_');
+        const char *name = underscore ? underscore + 1 : key->name;
+        if (!strcmp(name, PARTS[part].name) || !strcmp(name, PARTS[part].letter))
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+void timeline_start(Timeline *timeline, Job *job, const pfx_table *table) {
+    *timeline = (Timeline){.job = job, .table = table, .key = SIZE_MAX};
+    size_t count = 0;
+    while (count < TIME_PARTS && (timeline->parts[count] = find_part(table, count)) != SIZE_MAX)
+        count++;
+    timeline->part_count = count > 1 ? count : 0;
+    const pfx_column *key;
+    for (size_t i = 0; count <= 1 && !timeline->ruled && (key = pfx_table_key(table, i)); i++) {
+        timeline->ruled = !strcmp(key->rule, "date");
+        timeline->key = timeline->ruled ? i : SIZE_MAX;
+    }
+}
+
+static bool read_time(const pfx_value *value, int64_t *time) {
+    Text rest;
+    return time_scan(text_of_value(value), time, &rest) && !rest.length;
+}
+
+static bool assemble_time(const Timeline *timeline, const pfx_value *values, int64_t *time) {
+    Civil civil = {.month = 1, .day = 1};
+    int *fields[TIME_PARTS] = {&civil.year, &civil.month, &civil.day, &civil.hour, &civil.minute};
+    for (size_t i = 0; i < TIME_PARTS && i < timeline->part_count; i++) {
+        int64_t number;
+        if (!text_to_integer(text_of_value(&values[timeline->parts[i]]), &number) || number < 0 ||
+            number > 9999)
+            return false;
+        *fields[i] = (int)number;
+    }
+    if (!civil_is_valid(civil))
+        return false;
+    *time = time_from_civil(civil);
+    return true;
+}
+
+/* Without a rule, the first key that holds an ISO date keeps the time, by the day. */
+static bool find_day(Timeline *timeline, const pfx_value *values, int64_t *time) {
+    for (size_t i = 0; timeline->key == SIZE_MAX && pfx_table_key(timeline->table, i); i++)
+        if (read_time(&values[i], time))
+            timeline->key = i;
+    if (timeline->key == SIZE_MAX || !read_time(&values[timeline->key], time))
+        return false;
+    *time = time_floor(*time, UNIT_DAY);
+    return true;
+}
+
+void timeline_add(Timeline *timeline, const pfx_value *values) {
+    Arena *arena = &timeline->job->arena;
+    int64_t time;
+    if (timeline->ruled) {
+        if (!timeline->sample)
+            timeline->sample =
+                values_copy(arena, values, pfx_table_describe(timeline->table)->key_count);
+        set_add(arena, &timeline->seen, text_of_value(&values[timeline->key]));
+    } else if (timeline->part_count ? assemble_time(timeline, values, &time)
+                                    : find_day(timeline, values, &time)) {
+        set_add(arena, &timeline->seen, (Text){(const char *)&time, sizeof time});
+    }
+}
+
+static int compare_times(const void *left, const void *right) {
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static const char *spell_time(Arena *arena, int64_t time, size_t part) {
+    Civil civil = civil_from_time(time);
+    const char *whole = arena_printf(arena, "%04d-%02d-%02dT%02d:%02d", civil.year, civil.month,
+                                     civil.day, civil.hour, civil.minute);
+    return arena_printf(arena, "%.*s", PARTS[part].iso_length, whole);
+}
+
+static int64_t steps_between(int64_t from, int64_t to, Unit unit) {
+    Civil a = civil_from_time(from), b = civil_from_time(to);
+    return unit == UNIT_MONTH ? (b.year - a.year) * 12 + b.month - a.month
+                              : (to - from) / unit_micros(unit);
+}
+
+static void find_calendar_gaps(Timeline *timeline) {
+    Arena *arena = &timeline->job->arena;
+    size_t count = timeline->seen.texts.count;
+    size_t part = timeline->part_count ? timeline->part_count - 1 : DAY_PART;
+    Unit unit = PARTS[part].unit;
+    int64_t *times = NEW_ARRAY(arena, int64_t, count);
+    if (!times)
+        return;
+    for (size_t i = 0; i < count; i++)
+        memcpy(&times[i], timeline->seen.texts.items[i].data, sizeof *times);
+    qsort(times, count, sizeof *times, compare_times);
+    for (size_t i = 1; i < count; i++) {
+        int64_t missing = steps_between(times[i - 1], times[i], unit) - 1, first, last;
+        if (missing > 0 && time_add(times[i - 1], unit, 1, &first) &&
+            time_add(times[i], unit, -1, &last))
+            (void)PUSH(arena, timeline->gaps,
+                       (pfx_gap){spell_time(arena, first, part), spell_time(arena, last, part),
+                                 (uint64_t)missing});
+    }
+}
+
+typedef struct {
+    Timeline *timeline;
+    size_t met;       /* times with data */
+    uint64_t missing; /* times since the last of those */
+    Buffer first, last;
+} Sweep;
+
+static bool take_time(void *context, pfx_cursor *cursor, Text location) {
+    (void)location;
+    Sweep *sweep = context;
+    Timeline *timeline = sweep->timeline;
+    Arena *arena = &timeline->job->arena;
+    const pfx_partition *partition = pfx_cursor_partition(cursor);
+    if (!partition)
+        return task_out_of_memory(&timeline->job->task);
+    Text time = text_of_value(&partition->values[timeline->key]);
+    if (set_find(&timeline->seen, time) == NOT_IN_SET) {
+        if (sweep->met && !sweep->missing++)
+            buffer_set(&sweep->first, time);
+        buffer_set(&sweep->last, time);
+        return true;
+    }
+    if (sweep->missing)
+        (void)PUSH(arena, timeline->gaps,
+                   (pfx_gap){text_copy(arena, buffer_text(&sweep->first)).data,
+                             text_copy(arena, buffer_text(&sweep->last)).data, sweep->missing});
+    sweep->missing = 0;
+    return ++sweep->met < timeline->seen.texts.count;
+}
+
+/* Every key but the date has the sample's value, which leaves one partition for each time. */
+static pfx_status pin_other_keys(const Timeline *timeline, pfx_filter *filter, pfx_error *error) {
+    const pfx_node *conditions[PFX_MAX_KEYS];
+    size_t count = 0;
+    const pfx_column *key;
+    for (size_t i = 0; (key = pfx_table_key(timeline->table, i)); i++) {
+        const pfx_node *operands[] = {pfx_node_column(filter, key->name),
+                                      pfx_node_value(filter, &timeline->sample[i])};
+        if (i != timeline->key)
+            conditions[count++] = pfx_node_operator(filter, PFX_EQUAL, operands, 2);
+    }
+    return pfx_filter_finish(filter, pfx_node_operator(filter, PFX_AND, conditions, count), error);
+}
+
+static void find_projected_gaps(Timeline *timeline, const pfx_plan_options *options) {
+    Job *job = timeline->job;
+    pfx_filter_options filter_options = {.size = sizeof filter_options,
+                                         .allocator = job->arena.allocator};
+    pfx_filter *filter = NULL;
+    pfx_plan *plan = NULL;
+    Sweep sweep = {timeline, .first.arena = &job->arena, .last.arena = &job->arena};
+    if (job_check(job, pfx_filter_create(&filter, &filter_options, &job->error)) &&
+        job_check(job, pin_other_keys(timeline, filter, &job->error)) &&
+        job_check(job, pfx_plan_bind(&plan, timeline->table, filter, options, &job->error))) {
+        if (pfx_plan_describe(plan)->selected.value > PROJECTED_TIMES_MAX)
+            job_warn(job, "gaps-not-sought", "the date key has too many values to look for gaps",
+                     "narrow its range, or widen its interval");
+        else
+            plan_each(job, plan, pfx_plan_partitions, take_time, &sweep);
+    }
+    pfx_plan_free(plan);
+    pfx_filter_free(filter);
+}
+
+bool timeline_finish(Timeline *timeline, const pfx_plan_options *options) {
+    if (timeline->seen.texts.count > 1 && timeline->ruled)
+        find_projected_gaps(timeline, options);
+    else if (timeline->seen.texts.count > 1)
+        find_calendar_gaps(timeline);
+    return job_ok(timeline->job);
+}

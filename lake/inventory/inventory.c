@@ -1,0 +1,165 @@
+/* Streams an S3 Inventory's gzipped CSV files into an update of an index. */
+#include "lake/inventory/manifest.h"
+#include "lake/store/fetch.h"
+
+#include <inttypes.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { LINE_BYTES_MAX = 1 << 20, INFLATED_BYTES = 64 << 10, GZIP_ONLY = 16 + MAX_WBITS };
+
+typedef struct {
+    Job job;
+    pfx_update *update;
+    Manifest manifest;
+    z_stream zlib;
+    bool whole; /* the input so far ends where a gzip member does */
+    Text file;
+    uint64_t line_number;
+    Buffer line, path;
+    unsigned char inflated[INFLATED_BYTES];
+} Inventory;
+
+static bool refuse_line(Inventory *inventory, const char *why) {
+    return task_fail(&inventory->job.task, PFX_INVALID, NOWHERE, "%.*s, line %" PRIu64 ": %s",
+                     SHOW(inventory->file), inventory->line_number, why);
+}
+
+/* Takes a field off a row, without its quotes. Those that are used never hold a doubled quote. */
+static bool take_field(Text *row, Text *field) {
+    if (!row->data)
+        return false;
+    size_t end = 0;
+    for (bool quoted = false; end < row->length && (quoted || row->data[end] != ','); end++)
+        quoted ^= row->data[end] == '"';
+    *field = text_trim(text_head(*row, end));
+    if (field->length >= 2 && field->data[0] == '"')
+        *field = (Text){field->data + 1, field->length - 2};
+    *row = end < row->length ? text_from(*row, end + 1) : (Text){0};
+    return true;
+}
+
+static bool add_object(Inventory *inventory, const Text fields[static COLUMN_COUNT]) {
+    Job *job = &inventory->job;
+    if (text_equal_nocase(fields[COLUMN_IS_LATEST], TEXT("false")) ||
+        text_equal_nocase(fields[COLUMN_IS_DELETE_MARKER], TEXT("true")))
+        return true;
+    int64_t bytes = 0;
+    bool sized = fields[COLUMN_SIZE].length > 0;
+    if (sized && (!text_to_integer(fields[COLUMN_SIZE], &bytes) || bytes < 0))
+        return refuse_line(inventory, "the size is not a number of bytes");
+    buffer_set(&inventory->path, TEXT("s3://"));
+    buffer_put(&inventory->path, fields[COLUMN_BUCKET]);
+    buffer_put_char(&inventory->path, '/');
+    form_decode(&inventory->path, fields[COLUMN_KEY]);
+    Text path = buffer_text(&inventory->path);
+    pfx_size size = {.bytes = (uint64_t)bytes, .objects = sized, .unknown = !sized};
+    return job_ok(job) &&
+           (path_is_marker(path) || job_check(job, pfx_update_add_path(inventory->update, path.data,
+                                                                       path.length, &size, &job->error)));
+}
+
+static bool end_line(Inventory *inventory) {
+    Text row = buffer_text(&inventory->line);
+    row = text_trim(++inventory->line_number == 1 ? text_without_bom(row) : row);
+    inventory->line.length = 0;
+    if (!row.length)
+        return true;
+    Text fields[COLUMN_COUNT] = {0}, field;
+    size_t width = 0;
+    for (; take_field(&row, &field); width++)
+        for (size_t column = 0; column < COLUMN_COUNT; column++)
+            if (inventory->manifest.position[column] == width)
+                fields[column] = field;
+    if (width != inventory->manifest.width)
+        return refuse_line(inventory, arena_printf(&inventory->job.arena,
+                                                   "it has %zu fields, and fileSchema names %zu",
+                                                   width, inventory->manifest.width));
+    bool header = inventory->line_number == 1 && text_equal_nocase(fields[COLUMN_KEY], TEXT("Key")) &&
+                  text_equal_nocase(fields[COLUMN_BUCKET], TEXT("Bucket"));
+    return header || add_object(inventory, fields);
+}
+
+static bool take_text(Inventory *inventory, Text text) {
+    for (Text piece; text_split(&text, '\n', &piece);) {
+        buffer_put(&inventory->line, piece);
+        if (inventory->line.length > LINE_BYTES_MAX)
+            return refuse_line(inventory, "the next line is over the limit of 1 MiB");
+        if (!task_continue(&inventory->job.task, 10) || (text.data && !end_line(inventory)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_compressed(Inventory *inventory, Text part) {
+    z_stream *zlib = &inventory->zlib;
+    zlib->next_in = (const unsigned char *)part.data;
+    zlib->avail_in = (unsigned)part.length;
+    do {
+        if (inventory->whole)
+            inflateReset(zlib);
+        zlib->next_out = inventory->inflated;
+        zlib->avail_out = INFLATED_BYTES;
+        int result = inflate(zlib, Z_NO_FLUSH);
+        inventory->whole = result == Z_STREAM_END;
+        if (result == Z_MEM_ERROR)
+            return task_out_of_memory(&inventory->job.task);
+        if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+            return task_fail(&inventory->job.task, PFX_INVALID, NOWHERE,
+                             "%.*s is not gzip, or is damaged", SHOW(inventory->file));
+        Text text = {(const char *)inventory->inflated, INFLATED_BYTES - zlib->avail_out};
+        if (!take_text(inventory, text))
+            return false;
+    } while (zlib->avail_in || (!zlib->avail_out && !inventory->whole));
+    return true;
+}
+
+static bool read_data_file(Inventory *inventory, Text file) {
+    inventory->file = file;
+    inventory->line_number = 0;
+    inventory->whole = false;
+    inflateReset(&inventory->zlib);
+    Fetch fetch;
+    fetch_start(&fetch, &inventory->job, file);
+    for (Text part; fetch_next(&fetch, &part) && take_compressed(inventory, part);)
+        continue;
+    fetch_close(&fetch);
+    if (!inventory->whole)
+        task_fail(&inventory->job.task, PFX_INVALID, NOWHERE, "%.*s is cut short", SHOW(file));
+    return job_ok(&inventory->job) && end_line(inventory);
+}
+
+static void *zlib_allocate(void *arena, unsigned count, unsigned size) {
+    return arena_array(arena, count, size);
+}
+
+static void zlib_keep(void *arena, void *block) {
+    (void)arena, (void)block;
+}
+
+static void read_inventory(Inventory *inventory, Text manifest) {
+    Job *job = &inventory->job;
+    inventory->line = inventory->path = (Buffer){.arena = &job->arena};
+    inventory->zlib = (z_stream){.zalloc = zlib_allocate, .zfree = zlib_keep, .opaque = &job->arena};
+    bool ok = manifest_read(job, manifest, &inventory->manifest) &&
+              (inflateInit2(&inventory->zlib, GZIP_ONLY) == Z_OK || task_out_of_memory(&job->task));
+    for (size_t i = 0; ok && i < inventory->manifest.files.count; i++)
+        ok = read_data_file(inventory, inventory->manifest.files.items[i]);
+}
+
+pfx_status pfx_store_read_inventory(pfx_update *update, const pfx_store *store,
+                                    const char *manifest, const pfx_inventory_options *options,
+                                    pfx_error *error) {
+    pfx_inventory_options settings;
+    if (!options_read(&settings, sizeof settings, options, error))
+        return PFX_MISUSE;
+    Inventory *inventory = job_create(store, settings.cancel, sizeof *inventory);
+    if (!inventory)
+        return error_out_of_memory(error);
+    inventory->update = update;
+    read_inventory(inventory, text_of(manifest));
+    pfx_status status = job_outcome(&inventory->job, error);
+    job_free(&inventory->job);
+    return status;
+}

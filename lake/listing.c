@@ -1,0 +1,99 @@
+/* Lists a plan's objects: walks its targets, and keeps what its matcher selects. */
+#include "lake/listing.h"
+
+#include <inttypes.h>
+
+const pfx_match *match_object(Job *job, pfx_matcher *matcher, Text path) {
+    const pfx_match *match;
+    pfx_status status = pfx_matcher_match(&match, matcher, path.data, path.length, &job->error);
+    return job_check(job, status) ? match : NULL;
+}
+
+bool is_partition_data(const pfx_match *match, Text path) {
+    bool in_partition = match->verdict == PFX_SELECTED || match->verdict == PFX_REJECTED;
+    return in_partition && match->values && !match->hidden && match->location_length < path.length;
+}
+
+bool is_stray_data(const pfx_match *match, Text path) {
+    if (match->values)
+        return match->verdict != PFX_SELECTED && match->verdict != PFX_REJECTED && !match->hidden;
+    if (match->verdict == PFX_REJECTED)
+        return false;
+    size_t fault = match->verdict == PFX_ABOVE ? path.length : match->offset;
+    return !path_has_hidden_name(text_from(path, path_folder(text_head(path, fault)).length));
+}
+
+const pfx_value *values_copy(Arena *arena, const pfx_value *values, size_t count) {
+    pfx_value *copy = NEW_ARRAY(arena, pfx_value, count);
+    for (size_t i = 0; copy && i < count; i++) {
+        copy[i] = values[i];
+        copy[i].text = text_copy(arena, text_of_value(&values[i])).data;
+    }
+    return arena->failed ? NULL : copy;
+}
+
+pfx_status pfx_store_list(pfx_listing **listing, const pfx_store *store, const pfx_plan *plan,
+                          const pfx_listing_options *options, pfx_error *error) {
+    *listing = NULL;
+    pfx_listing_options settings;
+    if (!options_read(&settings, sizeof settings, options, error))
+        return PFX_MISUSE;
+    pfx_listing *made = job_create(store, settings.cancel, sizeof *made);
+    if (!made)
+        return error_out_of_memory(error);
+    Job *job = &made->job;
+    const pfx_table_info *table = pfx_table_describe(pfx_plan_table(plan));
+    made->key_count = table->key_count;
+    made->max_bytes = settings.max_bytes ? *settings.max_bytes : UINT64_MAX;
+    walk_start(&made->walk, job, text_of(table->root));
+    if (job_check(job, pfx_plan_matcher(&made->matcher, plan, &job->error)))
+        guide_follow(&made->walk.guide, plan);
+    pfx_status status = job_outcome(job, error);
+    if (status == PFX_OK)
+        *listing = made;
+    else
+        pfx_listing_free(made);
+    return status;
+}
+
+static bool find_object(pfx_listing *listing) {
+    Job *job = &listing->job;
+    Entry entry;
+    const pfx_match *match;
+    do {
+        if (!walk_next(&listing->walk, &entry) ||
+            !(match = match_object(job, listing->matcher, entry.path)))
+            return false;
+    } while (match->verdict != PFX_SELECTED || !is_partition_data(match, entry.path));
+    if (add_saturating(job->listed.bytes, entry.bytes) > listing->max_bytes)
+        return task_fail(&job->task, PFX_GUARD, NOWHERE,
+                         "the selected objects hold more than the limit of %" PRIu64 " bytes",
+                         listing->max_bytes);
+    job_count_object(job, entry.bytes);
+    listing->object = (pfx_object){.path = entry.path.data,
+                                   .length = entry.path.length,
+                                   .location_length = match->location_length,
+                                   .bytes = entry.bytes,
+                                   .values = match->values};
+    return true;
+}
+
+pfx_status pfx_listing_next(const pfx_object **object, pfx_listing *listing, pfx_error *error) {
+    *object = find_object(listing) ? &listing->object : NULL;
+    if (*object)
+        return PFX_OK;
+    pfx_status status = job_outcome(&listing->job, error);
+    return status == PFX_OK ? PFX_DONE : status;
+}
+
+const pfx_listed *pfx_listing_describe(const pfx_listing *listing) {
+    return &listing->job.listed;
+}
+
+void pfx_listing_free(pfx_listing *listing) {
+    if (!listing)
+        return;
+    walk_close(&listing->walk);
+    pfx_matcher_free(listing->matcher);
+    job_free(&listing->job);
+}

@@ -1,0 +1,27 @@
+/* A plan's objects, for the code that builds on them. */
+#pragma once
+
+#include "lake/store/walk.h"
+
+struct pfx_listing {
+    Job job;
+    Walk walk;
+    pfx_matcher *matcher;
+    size_t key_count;
+    uint64_t max_bytes;
+    pfx_object object;
+};
+
+static inline Text text_of_value(const pfx_value *value) {
+    return (Text){value->text, value->length};
+}
+
+/* What `matcher` says of an object, or NULL on failure. */
+const pfx_match *match_object(Job *job, pfx_matcher *matcher, Text path);
+/* Whether an object is data inside a partition, be that selected or not. A file that is named like
+ * a partition's folder is not. */
+bool is_partition_data(const pfx_match *match, Text path);
+/* Whether an object looks like data, and is in no partition that the table has. */
+bool is_stray_data(const pfx_match *match, Text path);
+/* Copies a partition's values with their texts. NULL if memory has run out. */
+const pfx_value *values_copy(Arena *arena, const pfx_value *values, size_t count);

@@ -1,0 +1,170 @@
+/* Spells a sync's changes for another catalog: as ALTER TABLE statements, or as Glue's JSON.
+ * Drops come first, so that a partition that has moved ends up at its new location. */
+#include "base/hive.h"
+#include "lake/ddl.h"
+#include "lake/formats.h"
+#include "lake/sync/sync.h"
+
+enum { ATHENA_QUERY_BYTES = 262144, GLUE_CREATE_BATCH = 100, GLUE_DELETE_BATCH = 25 };
+
+/* How one kind of change is written in one language. */
+typedef struct {
+    pfx_change_kind kind;
+    void (*put_table)(Buffer *out, const pfx_table_info *table);
+    const char *opening, *separator, *closing;
+    void (*put_change)(Buffer *out, const pfx_table *table, const pfx_change *change);
+    size_t most_changes, most_bytes;
+} Phrasing;
+
+static Text spelling_of(const pfx_value *value) {
+    return value->type == PFX_TYPE_NULL ? TEXT(HIVE_NULL) : text_of_value(value);
+}
+
+static void put_sql_table(Buffer *out, const pfx_table_info *table) {
+    buffer_put(out, TEXT("ALTER TABLE "));
+    ddl_put_table_name(out, text_of(table->schema), text_of(table->name));
+}
+
+static void put_sql_change(Buffer *out, const pfx_table *table, const pfx_change *change) {
+    buffer_put(out, TEXT("\n  PARTITION ("));
+    const pfx_column *key;
+    for (size_t i = 0; (key = pfx_table_key(table, i)); i++) {
+        buffer_put(out, text_of(i ? ", " : ""));
+        buffer_put_quoted(out, text_of(key->name), '`');
+        buffer_put(out, TEXT(" = "));
+        ddl_put_string(out, spelling_of(&change->values[i]));
+    }
+    buffer_put_char(out, ')');
+    if (change->kind == PFX_CHANGE_ADDED) {
+        buffer_put(out, TEXT(" LOCATION "));
+        ddl_put_string(out, text_of(change->location));
+    }
+}
+
+/* `before` is the punctuation that leads up to the member. */
+static void put_member(Buffer *out, const char *before, const char *name, const char *value) {
+    buffer_put(out, text_of(before));
+    buffer_put_json(out, text_of(name));
+    buffer_put_char(out, ':');
+    buffer_put_json(out, text_of(value));
+}
+
+static void put_glue_table(Buffer *out, const pfx_table_info *table) {
+    put_member(out, "{", "DatabaseName", *table->schema ? table->schema : "default");
+    put_member(out, ",", "TableName", table->name);
+}
+
+/* Athena reads a partition with the partition's own columns and SerDe. */
+static void put_glue_storage(Buffer *out, const pfx_table *table, const char *location) {
+    const pfx_table_info *info = pfx_table_describe(table);
+    const FileFormat *usual = file_format_named(text_of(info->format));
+    put_member(out, ",\"StorageDescriptor\":{", "Location", location);
+    buffer_put(out, TEXT(",\"Columns\":["));
+    const pfx_column *column;
+    for (size_t i = 0; (column = pfx_table_column(table, i)); i++) {
+        put_member(out, i ? ",{" : "{", "Name", column->name);
+        put_member(out, ",", "Type", column->type_name);
+        buffer_put_char(out, '}');
+    }
+    put_member(out, "],", "InputFormat", *info->input_format ? info->input_format : usual->input);
+    put_member(out, ",", "OutputFormat", *info->output_format ? info->output_format : usual->output);
+    put_member(out, ",\"SerdeInfo\":{", "SerializationLibrary",
+               *info->serde ? info->serde : usual->serde);
+    buffer_put(out, TEXT(",\"Parameters\":{"));
+    const char *name;
+    for (size_t i = 0; (name = pfx_table_serde_property_name(table, i)); i++)
+        put_member(out, i ? "," : "", name, pfx_table_serde_property(table, name));
+    buffer_put(out, TEXT("}}}"));
+}
+
+static void put_glue_change(Buffer *out, const pfx_table *table, const pfx_change *change) {
+    buffer_put(out, TEXT("{\"Values\":["));
+    for (size_t i = 0; pfx_table_key(table, i); i++) {
+        buffer_put(out, text_of(i ? "," : ""));
+        buffer_put_json(out, spelling_of(&change->values[i]));
+    }
+    buffer_put_char(out, ']');
+    if (change->kind == PFX_CHANGE_ADDED)
+        put_glue_storage(out, table, change->location);
+    buffer_put_char(out, '}');
+}
+
+static const Phrasing SQL[] = {
+    {PFX_CHANGE_DROPPED, put_sql_table, " DROP IF EXISTS", ",", ";", put_sql_change, SIZE_MAX,
+     ATHENA_QUERY_BYTES},
+    {PFX_CHANGE_ADDED, put_sql_table, " ADD IF NOT EXISTS", "", ";", put_sql_change, SIZE_MAX,
+     ATHENA_QUERY_BYTES}};
+
+static const Phrasing GLUE[] = {
+    {PFX_CHANGE_DROPPED, put_glue_table, ",\"PartitionsToDelete\":[", ",", "]}", put_glue_change,
+     GLUE_DELETE_BATCH, SIZE_MAX},
+    {PFX_CHANGE_ADDED, put_glue_table, ",\"PartitionInputList\":[", ",", "]}", put_glue_change,
+     GLUE_CREATE_BATCH, SIZE_MAX}};
+
+typedef struct {
+    pfx_sync *sync;
+    Buffer statement, item;
+    size_t count;     /* of changes in the statement */
+    TextSet remained; /* values that the index had, and that still hold data */
+} Writer;
+
+static void end_statement(Writer *writer, const Phrasing *phrasing) {
+    Arena *arena = &writer->sync->job.arena;
+    if (writer->count) {
+        buffer_put(&writer->statement, text_of(phrasing->closing));
+        const char *copy = text_copy(arena, buffer_text(&writer->statement)).data;
+        (void)PUSH(arena, writer->sync->statements, copy);
+    }
+    writer->count = writer->statement.length = 0;
+}
+
+static void write_change(Writer *writer, const Phrasing *phrasing, const pfx_change *change) {
+    const pfx_table *table = writer->sync->table;
+    Buffer *out = &writer->statement;
+    writer->item.length = 0;
+    phrasing->put_change(&writer->item, table, change);
+    size_t punctuation = strlen(phrasing->separator) + strlen(phrasing->closing) + strlen("\n");
+    if (writer->count == phrasing->most_changes ||
+        out->length + writer->item.length + punctuation > phrasing->most_bytes)
+        end_statement(writer, phrasing);
+    if (!writer->count)
+        phrasing->put_table(out, pfx_table_describe(table));
+    buffer_put(out, text_of(writer->count++ ? phrasing->separator : phrasing->opening));
+    buffer_put(out, buffer_text(&writer->item));
+}
+
+static Text key_of(Writer *writer, const pfx_value *values) {
+    put_values_key(&writer->item, writer->sync->table, values);
+    return buffer_text(&writer->item);
+}
+
+/* Other catalogs know a partition by its values alone. If month=07 goes while month=7 stays, a drop
+ * would take the one that stays. */
+static void note_remaining(Writer *writer) {
+    pfx_sync *sync = writer->sync;
+    for (size_t i = 0; sync->info.dropped && i < sync->known.count; i++) {
+        const Known *known = &sync->known.items[i];
+        if (sync->places.items[known->place].size.objects)
+            set_add(&sync->job.arena, &writer->remained, key_of(writer, known->values));
+    }
+}
+
+bool sync_write_script(pfx_sync *sync, pfx_script script) {
+    if (script == PFX_SCRIPT_NONE)
+        return true;
+    Writer writer = {.sync = sync, .statement.arena = &sync->job.arena};
+    writer.item = writer.statement;
+    note_remaining(&writer);
+    for (size_t step = 0; step < COUNT_OF(SQL); step++) {
+        const Phrasing *phrasing = script == PFX_SCRIPT_SQL ? &SQL[step] : &GLUE[step];
+        for (size_t i = 0; i < sync->changes.count && task_continue(&sync->job.task, 50); i++) {
+            const pfx_change *change = &sync->changes.items[i];
+            if (change->kind == phrasing->kind &&
+                (change->kind == PFX_CHANGE_ADDED ||
+                 set_find(&writer.remained, key_of(&writer, change->values)) == NOT_IN_SET))
+                write_change(&writer, phrasing, change);
+        }
+        end_statement(&writer, phrasing);
+    }
+    return job_ok(&sync->job);
+}
