@@ -82,13 +82,13 @@ static bool read_date(const Pattern *pattern, Text text, int64_t *time) {
     if (!pattern_scan(pattern, text, &fields))
         return false;
     const int *number = fields.number;
-    Civil civil = {
-        .year = number[FIELD_YEAR],
-        .month = number[FIELD_MONTH] + number[FIELD_MONTH_ABBREVIATION] + number[FIELD_MONTH_NAME],
-        .day = fields.present & 1U << FIELD_DAY ? number[FIELD_DAY] : 1,
-        .hour = number[FIELD_HOUR],
-        .minute = number[FIELD_MINUTE],
-        .second = number[FIELD_SECOND]};
+    Civil civil = {.year = number[FIELD_YEAR],
+                   .month = number[FIELD_MONTH] + number[FIELD_MONTH_ABBREVIATION] +
+                            number[FIELD_MONTH_NAME],
+                   .day = fields.present & 1U << FIELD_DAY ? number[FIELD_DAY] : 1,
+                   .hour = number[FIELD_HOUR],
+                   .minute = number[FIELD_MINUTE],
+                   .second = number[FIELD_SECOND]};
     if (civil.year < FIRST_YEAR || civil.year > LAST_YEAR || !civil_is_valid(civil))
         return false;
     *time = time_from_civil(civil);
@@ -141,5 +141,6 @@ bool dates_guess(Arena *arena, const Text *texts, size_t count, DateGuess *guess
 
 const char *dates_spell(Arena *arena, const DateGuess *guess, int64_t time) {
     char spelled[LONGEST_SPELLING];
-    return arena_printf(arena, "%.*s", (int)pattern_format(&guess->pattern, time, spelled), spelled);
+    return arena_printf(arena, "%.*s", (int)pattern_format(&guess->pattern, time, spelled),
+                        spelled);
 }

@@ -83,9 +83,10 @@ static bool list_folders(pfx_inference *inference) {
     walk_close(&walk);
     job_disconnect(job);
     inference->info.listed = job->listed;
-    return job->listed.objects ? job_ok(job)
-                               : task_fail(&job->task, PFX_INVALID, NOWHERE,
-                                           "there is no data under %.*s", SHOW(inference->location));
+    return job->listed.objects
+               ? job_ok(job)
+               : task_fail(&job->task, PFX_INVALID, NOWHERE, "there is no data under %.*s",
+                           SHOW(inference->location));
 }
 
 static void put_name(pfx_inference *inference, Buffer *ddl, const char *given, Text location) {
@@ -130,7 +131,8 @@ static Text write_ddl(pfx_inference *inference, const char *name, Text listed_lo
     buffer_put(&ddl, TEXT(")\n"));
     put_storage(inference, &ddl);
     if (inference->template.length)
-        infer_put_property(inference, "storage.location.template", buffer_text(&inference->template));
+        infer_put_property(inference, "storage.location.template",
+                           buffer_text(&inference->template));
     buffer_put(&ddl, TEXT("\nTBLPROPERTIES (\n  'projection.enabled' = 'true'"));
     buffer_put(&ddl, buffer_text(&inference->properties));
     buffer_put(&ddl, TEXT("\n);"));
@@ -146,7 +148,8 @@ static void check_ddl(pfx_inference *inference, Text ddl) {
     pfx_status status = pfx_table_parse(&table, ddl.data, ddl.length, &options, &error);
     pfx_table_free(table);
     if (status != PFX_OK)
-        task_fail(&job->task, status, NOWHERE, "no definition fits these folders: %s", error.message);
+        task_fail(&job->task, status, NOWHERE, "no definition fits these folders: %s",
+                  error.message);
 }
 
 static void run_inference(pfx_inference *inference, Text location, const char *name) {

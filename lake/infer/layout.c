@@ -48,7 +48,8 @@ static bool choose_label(Shape *shape, Text *label) {
     size_t *votes = arena_zeroed(shape->arena, shape->count, sizeof *votes), ended = 0, best = 0;
     for (size_t i = 0; votes && i < shape->count; i++) {
         Text rest = shape->rows[i].rest;
-        size_t number = has_level(rest) ? set_add(shape->arena, &labels, label_of(rest)) : NOT_IN_SET;
+        size_t number =
+            has_level(rest) ? set_add(shape->arena, &labels, label_of(rest)) : NOT_IN_SET;
         ended += !rest.length;
         if (number != NOT_IN_SET && ++votes[number] > votes[best])
             best = number;
@@ -63,7 +64,8 @@ static bool choose_label(Shape *shape, Text *label) {
 
 static void note_strays(pfx_inference *inference, size_t folder) {
     if (!inference->info.strays)
-        infer_note_guess(inference, "objects that do not fit are left out, such as those in %.*s%.*s",
+        infer_note_guess(inference,
+                         "objects that do not fit are left out, such as those in %.*s%.*s",
                          SHOW(inference->location), SHOW(inference->folders.texts.items[folder]));
     inference->info.strays += inference->objects.items[folder];
 }
@@ -88,7 +90,8 @@ static void find_levels(Shape *shape) {
 /* Each row's text at these levels, without the first one's label. */
 static const Text *texts_at(Shape *shape, size_t level, size_t levels) {
     for (size_t i = 0; i < shape->count; i++) {
-        Text from = skip_levels(shape->inference->folders.texts.items[shape->rows[i].folder], level);
+        Text from =
+            skip_levels(shape->inference->folders.texts.items[shape->rows[i].folder], level);
         Text text = text_head(from, from.length - skip_levels(from, levels).length - 1);
         shape->texts[i] = text_from(text, shape->labels[level].length);
     }
@@ -138,7 +141,8 @@ static size_t date_levels(Shape *shape, size_t level, DateGuess *dates) {
     while (levels < DATE_LEVELS_MAX && level + levels < shape->depth &&
            !shape->labels[level + levels].length)
         levels++;
-    while (levels && !dates_guess(shape->arena, texts_at(shape, level, levels), shape->count, dates))
+    while (levels &&
+           !dates_guess(shape->arena, texts_at(shape, level, levels), shape->count, dates))
         levels--;
     return levels;
 }

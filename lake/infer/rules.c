@@ -44,7 +44,8 @@ static void put_interval(pfx_inference *inference, const char *name, const DateG
         infer_note_guess(inference, "%s steps by %" PRId64 " %s, because all of its times do", name,
                          interval, names[unit]);
     }
-    put_rule(inference, name, "interval", arena_printf(&inference->job.arena, "%" PRId64, interval));
+    put_rule(inference, name, "interval",
+             arena_printf(&inference->job.arena, "%" PRId64, interval));
     put_rule(inference, name, "interval.unit", names[unit]);
 }
 
@@ -56,8 +57,8 @@ void infer_date_key(pfx_inference *inference, const char *name, const DateGuess 
     const char *end = dates->last <= inference->now
                           ? "NOW"
                           : arena_printf(arena, "NOW+%" PRId64 "DAYS", days_ahead);
-    infer_note_guess(inference, "%s is a date as %s, seen from %s to %s; its range runs to %s", name,
-                     dates->format, first, last, end);
+    infer_note_guess(inference, "%s is a date as %s, seen from %s to %s; its range runs to %s",
+                     name, dates->format, first, last, end);
     if (dates->ambiguous)
         infer_note_guess(inference, "%s has the day first, but the month first fits as well", name);
     add_key(inference, name, "string", "date");
@@ -145,8 +146,8 @@ static bool add_enum_key(pfx_inference *inference, const char *name, const Text 
         buffer_put(&list, text_of(i ? "," : ""));
         buffer_put(&list, values[i]);
     }
-    infer_note_guess(inference, "%s takes only the %zu value%s seen; add new ones to its enum", name,
-                     count, count == 1 ? "" : "s");
+    infer_note_guess(inference, "%s takes only the %zu value%s seen; add new ones to its enum",
+                     name, count, count == 1 ? "" : "s");
     add_key(inference, name, "string", "enum");
     put_rule(inference, name, "values", buffer_text(&list).data);
     return true;

@@ -1,4 +1,5 @@
 /* Streams an S3 Inventory's gzipped CSV files into an update of an index. */
+#include "base/url.h"
 #include "lake/inventory/manifest.h"
 #include "lake/store/fetch.h"
 
@@ -55,9 +56,9 @@ static bool add_object(Inventory *inventory, const Text fields[static COLUMN_COU
     form_decode(&inventory->path, fields[COLUMN_KEY]);
     Text path = buffer_text(&inventory->path);
     pfx_size size = {.bytes = (uint64_t)bytes, .objects = sized, .unknown = !sized};
-    return job_ok(job) &&
-           (path_is_marker(path) || job_check(job, pfx_update_add_path(inventory->update, path.data,
-                                                                       path.length, &size, &job->error)));
+    return job_ok(job) && (path_is_marker(path) ||
+                           job_check(job, pfx_update_add_path(inventory->update, path.data,
+                                                              path.length, &size, &job->error)));
 }
 
 static bool end_line(Inventory *inventory) {
@@ -76,7 +77,8 @@ static bool end_line(Inventory *inventory) {
         return refuse_line(inventory, arena_printf(&inventory->job.arena,
                                                    "it has %zu fields, and fileSchema names %zu",
                                                    width, inventory->manifest.width));
-    bool header = inventory->line_number == 1 && text_equal_nocase(fields[COLUMN_KEY], TEXT("Key")) &&
+    bool header = inventory->line_number == 1 &&
+                  text_equal_nocase(fields[COLUMN_KEY], TEXT("Key")) &&
                   text_equal_nocase(fields[COLUMN_BUCKET], TEXT("Bucket"));
     return header || add_object(inventory, fields);
 }
@@ -141,7 +143,8 @@ static void zlib_keep(void *arena, void *block) {
 static void read_inventory(Inventory *inventory, Text manifest) {
     Job *job = &inventory->job;
     inventory->line = inventory->path = (Buffer){.arena = &job->arena};
-    inventory->zlib = (z_stream){.zalloc = zlib_allocate, .zfree = zlib_keep, .opaque = &job->arena};
+    inventory->zlib =
+        (z_stream){.zalloc = zlib_allocate, .zfree = zlib_keep, .opaque = &job->arena};
     bool ok = manifest_read(job, manifest, &inventory->manifest) &&
               (inflateInit2(&inventory->zlib, GZIP_ONLY) == Z_OK || task_out_of_memory(&job->task));
     for (size_t i = 0; ok && i < inventory->manifest.files.count; i++)

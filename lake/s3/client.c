@@ -29,9 +29,8 @@ static bool open_client(Job *job) {
     job->client = client;
     client->region = job->store->options.region;
     client->multi = curl_multi_init();
-    return (client->multi &&
-            curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)CONCURRENCY_MAX) ==
-                CURLM_OK) ||
+    return (client->multi && curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS,
+                                               (long)CONCURRENCY_MAX) == CURLM_OK) ||
            task_out_of_memory(&job->task);
 }
 
@@ -131,7 +130,8 @@ Request *client_receive(Job *job, bool wait) {
                 return answered;
             continue;
         }
-        if (performed && (!wait || !check_multi(job, curl_multi_poll(multi, NULL, 0, POLL_MS, NULL))))
+        if (performed &&
+            (!wait || !check_multi(job, curl_multi_poll(multi, NULL, 0, POLL_MS, NULL))))
             break;
         performed = start_due_attempts(job) && check_multi(job, curl_multi_perform(multi, &count));
     }

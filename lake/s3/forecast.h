@@ -9,9 +9,9 @@ enum { FORECAST_PLACES = 16 };
 /* Reads a path as a number, whose digits stand at `places`, the most significant first. */
 typedef struct {
     Guide *guide;
-    Text last;       /* the page's last path */
-    size_t targets;  /* that the page passed; if 0, its pace is `span` */
-    uint64_t span;   /* the last path's number less the first's */
+    Text last;      /* the page's last path */
+    size_t targets; /* that the page passed; if 0, its pace is `span` */
+    uint64_t span;  /* the last path's number less the first's */
     size_t count;
     struct {
         size_t offset;

@@ -2,6 +2,8 @@
  * keys come in order, so a page that breaks the order is refused, like one that is cut short. */
 #include "lake/s3/reply.h"
 
+#include "base/url.h"
+
 #include <expat.h>
 
 typedef struct {
@@ -133,7 +135,8 @@ static const char *page_defect(const Parser *parser) {
         return "it is not a listing";
     if (!parser->has_truncated)
         return "it does not say whether more follows";
-    if (reply->truncated && (!reply->token.length || text_equal(reply->token, parser->query->token)))
+    if (reply->truncated &&
+        (!reply->token.length || text_equal(reply->token, parser->query->token)))
         return "more follows, but it has no new continuation token";
     if (!parser->query->folders && parser->stated_count > parser->count)
         return "it has fewer keys than it says";

@@ -3,6 +3,8 @@
  * checked: credentials go to the endpoint, or to AWS, and nowhere else. */
 #include "lake/s3/request.h"
 
+#include "base/url.h"
+
 #include <inttypes.h>
 
 enum { REPLY_BYTES_MAX = 16 << 20 };

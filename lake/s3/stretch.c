@@ -37,9 +37,8 @@ static void set_query(Stretch *stretch, bool folders) {
                                      .after = buffer_text(&stretch->position),
                                      .token = buffer_text(&stretch->token),
                                      .folders = folders};
-    stretch->done =
-        stretch->next && text_compare(buffer_text(&stretch->position),
-                                      buffer_text(&stretch->next->start)) >= 0;
+    stretch->done = stretch->next && text_compare(buffer_text(&stretch->position),
+                                                  buffer_text(&stretch->next->start)) >= 0;
 }
 
 /* Prepares a request for the first target that is not behind the position or in `finished`. */

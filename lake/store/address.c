@@ -1,4 +1,4 @@
-/* Taking a location apart, and the percent-encoding that S3 uses for keys. */
+/* Taking a location apart. */
 #include "lake/store/address.h"
 
 static Text scheme_of(Text path) {
@@ -46,37 +46,4 @@ bool path_has_hidden_name(Text path) {
 bool root_can_be_listed(Text root) {
     Address address = address_of(root);
     return address.local || (address.bucket.length && text_ends_with(address.base, TEXT("/")));
-}
-
-void url_encode(Buffer *buffer, Text text, bool keep_slashes) {
-    for (size_t i = 0; i < text.length; i++) {
-        char c = text.data[i];
-        if (is_letter(c) || is_digit(c) || (c && strchr(keep_slashes ? "-._~/" : "-._~", c)))
-            buffer_put_char(buffer, c);
-        else
-            buffer_printf(buffer, "%%%02X", (unsigned char)c);
-    }
-}
-
-static int hex_value(char c) {
-    if (is_digit(c))
-        return c - '0';
-    return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
-}
-
-void form_decode(Buffer *buffer, Text text) {
-    char *out = buffer_reserve(buffer, text.length);
-    if (!out)
-        return;
-    size_t length = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        const char *at = text.data + i;
-        if (*at == '%' && i + 2 < text.length && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
-            out[length++] = (char)(hex_value(at[1]) * 16 + hex_value(at[2]));
-            i += 2;
-        } else {
-            out[length++] = (char)(*at == '+' ? ' ' : *at);
-        }
-    }
-    buffer->length += length;
 }

@@ -1,4 +1,4 @@
-/* Taking a location apart, and the percent-encoding that S3 uses for keys. */
+/* Taking a location apart. */
 #pragma once
 
 #include "base/buffer.h"
@@ -21,11 +21,6 @@ bool path_is_marker(Text path);
 bool path_has_hidden_name(Text path);
 /* Whether the start of a layout can be listed: it does not end inside a bucket's name. */
 bool root_can_be_listed(Text root);
-
-/* Encodes every byte but A-Za-z0-9-._~ and, if asked, '/', as Signature Version 4 demands. */
-void url_encode(Buffer *buffer, Text text, bool keep_slashes);
-/* Decodes %XX, and '+' as a space. */
-void form_decode(Buffer *buffer, Text text);
 
 /* Replaces a buffer's contents with `text`, which must not lie in it. */
 static inline void buffer_set(Buffer *buffer, Text text) {

@@ -48,7 +48,7 @@ void job_count_object(Job *job, uint64_t bytes);
 void job_report_progress(const Job *job);
 void job_warn(Job *job, const char *code, const char *message, const char *fix);
 
-#define SORT_LIST(list, compare) \
+#define SORT_LIST(list, compare)                                                                   \
     ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
 static inline uint64_t add_saturating(uint64_t a, uint64_t b) {

@@ -67,7 +67,8 @@ static void put_glue_storage(Buffer *out, const pfx_table *table, const char *lo
         buffer_put_char(out, '}');
     }
     put_member(out, "],", "InputFormat", *info->input_format ? info->input_format : usual->input);
-    put_member(out, ",", "OutputFormat", *info->output_format ? info->output_format : usual->output);
+    put_member(out, ",", "OutputFormat",
+               *info->output_format ? info->output_format : usual->output);
     put_member(out, ",\"SerdeInfo\":{", "SerializationLibrary",
                *info->serde ? info->serde : usual->serde);
     buffer_put(out, TEXT(",\"Parameters\":{"));
@@ -89,17 +90,15 @@ static void put_glue_change(Buffer *out, const pfx_table *table, const pfx_chang
     buffer_put_char(out, '}');
 }
 
-static const Phrasing SQL[] = {
-    {PFX_CHANGE_DROPPED, put_sql_table, " DROP IF EXISTS", ",", ";", put_sql_change, SIZE_MAX,
-     ATHENA_QUERY_BYTES},
-    {PFX_CHANGE_ADDED, put_sql_table, " ADD IF NOT EXISTS", "", ";", put_sql_change, SIZE_MAX,
-     ATHENA_QUERY_BYTES}};
+static const Phrasing SQL[] = {{PFX_CHANGE_DROPPED, put_sql_table, " DROP IF EXISTS", ",", ";",
+                                put_sql_change, SIZE_MAX, ATHENA_QUERY_BYTES},
+                               {PFX_CHANGE_ADDED, put_sql_table, " ADD IF NOT EXISTS", "", ";",
+                                put_sql_change, SIZE_MAX, ATHENA_QUERY_BYTES}};
 
-static const Phrasing GLUE[] = {
-    {PFX_CHANGE_DROPPED, put_glue_table, ",\"PartitionsToDelete\":[", ",", "]}", put_glue_change,
-     GLUE_DELETE_BATCH, SIZE_MAX},
-    {PFX_CHANGE_ADDED, put_glue_table, ",\"PartitionInputList\":[", ",", "]}", put_glue_change,
-     GLUE_CREATE_BATCH, SIZE_MAX}};
+static const Phrasing GLUE[] = {{PFX_CHANGE_DROPPED, put_glue_table, ",\"PartitionsToDelete\":[",
+                                 ",", "]}", put_glue_change, GLUE_DELETE_BATCH, SIZE_MAX},
+                                {PFX_CHANGE_ADDED, put_glue_table, ",\"PartitionInputList\":[", ",",
+                                 "]}", put_glue_change, GLUE_CREATE_BATCH, SIZE_MAX}};
 
 typedef struct {
     pfx_sync *sync;
