@@ -1,0 +1,56 @@
+/* prefixplan ls */
+#include "cli/count.h"
+#include "cli/output.h"
+#include "cli/spool.h"
+#include "cli/store.h"
+
+static int print_objects(const Request *request, pfx_listing *listing) {
+    bool json = option_is_json(request->arguments);
+    int failure = spool_begin(request->arguments);
+    if (failure)
+        return failure;
+    const pfx_object *object;
+    pfx_error error;
+    pfx_status status;
+    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK) {
+        if (json) {
+            json_open(NULL);
+            json_object(request->table, object);
+            json_close();
+        } else {
+            output_line(object->path, object->length);
+        }
+    }
+    return spool_end(status == PFX_DONE ? EXIT_DONE : report_error(&error, &request->names));
+}
+
+static int list(const Request *request) {
+    if (!option_value(request->arguments, "count"))
+        return store_list(request, print_objects);
+    pfx_listed listed;
+    int status = store_measure(request, &listed);
+    status = status ? status : count_print((pfx_count){.value = listed.objects});
+    if (!status)
+        store_report_stats(request->arguments, &listed);
+    return status;
+}
+
+static int run(const Arguments *arguments) {
+    return store_request_run(arguments, list);
+}
+
+const Command ls_command = {
+    .name = "ls",
+    .operands = "TABLE [SQL]",
+    .summary = "the data objects in the selected partitions",
+    .details = "Lists S3 or local folders, and prints each data object that SQL can touch, one a\n"
+               "line, in byte order. JSON adds the size and the typed key values. A listing that\n"
+               "fails prints nothing. Credentials come from the AWS variables.\n\n"
+               "  prefixplan ls trail.sql \"dt >= '2026-07-01'\" --stats\n"
+               "  prefixplan ls trail.sql --endpoint http://localhost:9000 --format json",
+    .topic = TOPIC_STORE,
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = {count_options, format_options, stream_options, stats_options, store_options,
+                filter_options, guard_options, table_options, index_options},
+    .run = run};

@@ -1,0 +1,99 @@
+/* prefixplan splits */
+#include "cli/count.h"
+#include "cli/output.h"
+#include "cli/spool.h"
+#include "cli/store.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Option splits_options[] = {
+    {"size", "SIZE", "the most bytes in a split; the default is 128MiB", 0},
+    {"objects", "N", "the most objects in a split; the default is 1000", 0},
+    {0}};
+
+static void print_json(const pfx_table *table, uint64_t number, const pfx_split *split) {
+    json_open(NULL);
+    json_count("split", number);
+    json_count("bytes", split->bytes);
+    json_open_array("objects");
+    for (size_t i = 0; i < split->count; i++) {
+        json_open(NULL);
+        json_object(table, split->objects[i]);
+        json_close();
+    }
+    json_close_array();
+    json_close();
+}
+
+/* A line for each object: the split's number, its bytes, its path, then key=value for each key. */
+static void print_text(const pfx_table *table, uint64_t number, const pfx_split *split) {
+    progress_clear();
+    for (size_t i = 0; i < split->count; i++) {
+        const pfx_object *object = split->objects[i];
+        printf("%" PRIu64 "\t%" PRIu64 "\t", number, object->bytes);
+        put_printable(stdout, object->path, object->length);
+        const pfx_column *key;
+        for (size_t k = 0; (key = pfx_table_key(table, k)); k++) {
+            putchar('\t');
+            put_printable(stdout, key->name, strlen(key->name));
+            putchar('=');
+            put_printable(stdout, object->values[k].text, object->values[k].length);
+        }
+        output_raw_line("", 0);
+    }
+}
+
+static pfx_splits_options read_options(const Arguments *arguments) {
+    pfx_splits_options options = PFX_OPTIONS(pfx_splits_options);
+    if ((option_bytes(arguments, "size", &options.bytes) && !options.bytes) ||
+        (option_count(arguments, "objects", &options.objects) && !options.objects))
+        usage_error(arguments->command, "--size and --objects must be 1 or more");
+    return options;
+}
+
+static int print_splits(const Request *request, pfx_listing *listing) {
+    const Arguments *arguments = request->arguments;
+    pfx_splits_options options = read_options(arguments);
+    bool counting = option_value(arguments, "count");
+    int failure = spool_begin(arguments);
+    if (failure)
+        return failure;
+    pfx_splits *splits;
+    const pfx_split *split;
+    pfx_error error;
+    pfx_count count = {0};
+    pfx_status status = pfx_listing_split(&splits, listing, &options, &error);
+    for (; status == PFX_OK && (status = pfx_splits_next(&split, splits, &error)) == PFX_OK;
+         count.value++)
+        if (!counting)
+            (option_is_json(arguments) ? print_json : print_text)(request->table, count.value,
+                                                                  split);
+    pfx_splits_free(splits);
+    if (status != PFX_DONE)
+        return spool_end(report_error(&error, &request->names));
+    return spool_end(counting ? count_print(count) : EXIT_DONE);
+}
+
+static int list(const Request *request) {
+    return store_list(request, print_splits);
+}
+
+static int run(const Arguments *arguments) {
+    return store_request_run(arguments, list);
+}
+
+const Command splits_command = {
+    .name = "splits",
+    .operands = "TABLE [SQL]",
+    .summary = "the selected objects, packed into units of work",
+    .details = "Packs the objects that ls would print into splits of about equal size, for an\n"
+               "engine's workers. Text has a line for each object, with tabs between its split,\n"
+               "bytes, path and key values. JSON has a line for each split.\n\n"
+               "  prefixplan splits trail.sql \"dt >= '2026-07-01'\" --size 128MB --format json",
+    .topic = TOPIC_STORE,
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = {splits_options, count_options, format_options, stream_options, stats_options,
+                store_options, filter_options, guard_options, table_options, index_options},
+    .run = run};

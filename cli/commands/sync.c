@@ -1,0 +1,105 @@
+/* prefixplan sync */
+#include "cli/output.h"
+#include "cli/store.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Option sync_options[] = {
+    {"drop", NULL, "remove the partitions that hold no data", 0},
+    {"dry-run", NULL, "show the changes, and leave the index alone", 0},
+    {"script", "none|sql|glue", "print the changes as ALTER TABLE, or for Glue", 0},
+    {0}};
+
+static const char *const change_names[] = {[PFX_CHANGE_ADDED] = "added",
+                                           [PFX_CHANGE_RESIZED] = "resized",
+                                           [PFX_CHANGE_VANISHED] = "vanished",
+                                           [PFX_CHANGE_DROPPED] = "dropped"};
+
+static void print_change(const Request *request, const pfx_change *change) {
+    if (!option_is_json(request->arguments)) {
+        printf("%s\t", change_names[change->kind]);
+        output_line(change->location, strlen(change->location));
+        return;
+    }
+    json_open(NULL);
+    json_string("change", change_names[change->kind]);
+    json_string("location", change->location);
+    json_values("values", request->table, change->values);
+    json_count("bytes", change->size.bytes);
+    json_count("objects", change->size.objects);
+    json_close();
+}
+
+static void report_summary(const pfx_sync_info *info, const pfx_sync_options *options) {
+    output_finish();
+    if (info->skipped)
+        report_warning("%" PRIu64 " objects are in no partition, such as %s; audit says why",
+                       info->skipped, info->skipped_example);
+    fprintf(stderr,
+            "%s%" PRIu64 " added, %" PRIu64 " resized, %" PRIu64 " %s, %" PRIu64 " unchanged\n",
+            options->dry_run ? "dry run: " : "", info->added, info->resized,
+            info->dropped + info->vanished,
+            options->drop    ? "dropped"
+            : info->vanished ? "vanished (--drop removes them)"
+                             : "vanished",
+            info->unchanged);
+}
+
+static int synchronise(const Request *request, const pfx_store *store) {
+    const Arguments *arguments = request->arguments;
+    pfx_sync_options options = {.size = sizeof options,
+                                .cancel = cancel_on_interrupt(),
+                                .plan = &request->options,
+                                .drop = option_value(arguments, "drop"),
+                                .dry_run = option_value(arguments, "dry-run"),
+                                .script = (pfx_script)option_choice(arguments, "script")};
+    pfx_sync *sync;
+    pfx_error error;
+    if (pfx_store_sync(&sync, store, request->table, request->filter, request->index_path, &options,
+                       &error))
+        return report_error(&error, &request->names);
+    progress_clear();
+    const char *statement;
+    const pfx_change *change;
+    for (size_t i = 0; (statement = pfx_sync_statement(sync, i)); i++)
+        output_raw_line(statement, strlen(statement));
+    for (size_t i = 0; options.script == PFX_SCRIPT_NONE && (change = pfx_sync_change(sync, i));
+         i++)
+        print_change(request, change);
+    report_summary(pfx_sync_describe(sync), &options);
+    store_report_stats(arguments, &pfx_sync_describe(sync)->listed);
+    pfx_sync_free(sync);
+    return EXIT_DONE;
+}
+
+static int run(const Arguments *arguments) {
+    Request request;
+    request_start(&request, arguments);
+    pfx_store *store = NULL;
+    int status = request_open_table(&request, arguments->operands[0]);
+    if (!status && !request.index_path)
+        usage_error(arguments->command, "a TABLE from standard input needs --index");
+    status = status ? status : request_read_filter(&request, arguments->operands[1]);
+    status = status ? status : store_open(&store, arguments);
+    status = status ? status : synchronise(&request, store);
+    pfx_store_free(store);
+    request_free(&request);
+    return status;
+}
+
+const Command sync_command = {
+    .name = "sync",
+    .operands = "TABLE [SQL]",
+    .summary = "bring the partition index up to date with the store",
+    .details = "Lists the partitions that SQL selects, adds the new ones to the index, records\n"
+               "their sizes, and prints what changed. If the listing fails, nothing changes.\n\n"
+               "  prefixplan sync sales.sql\n"
+               "  prefixplan sync sales.sql \"dt >= '2026-07-01'\" --drop --dry-run\n"
+               "  prefixplan sync sales.sql --script sql > add_partitions.sql",
+    .topic = TOPIC_STORE,
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = {sync_options, format_options, stats_options, store_options, filter_options,
+                table_options, index_options},
+    .run = run};

@@ -1,0 +1,177 @@
+#include "cli/store.h"
+
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define LIST_PRICE 0.005 /* dollars for 1,000 requests */
+#define SCAN_PRICE 5.0   /* dollars for a terabyte */
+#define LEAST_SCANNED_BYTES 1e7
+
+const Option store_options[] = {
+    {"endpoint", "URL", "a store that speaks S3's protocol, such as MinIO", 0},
+    {"region", "NAME", "the bucket's region", 0},
+    {"no-sign-request", NULL, "send no credentials, as for a public bucket", 0},
+    {"requester-pays", NULL, "agree to pay for the requests", 0},
+    {"concurrency", "N", "requests in flight; the default is 16", 0},
+    {"attempts", "N", "tries at each request; the default is 6", 0},
+    {"timeout", "SECONDS", "the time for each try; the default is 30", 0},
+    {0}};
+
+const Option stats_options[] = {
+    {"stats", NULL, "report requests, objects, bytes and their price", 0},
+    {"list-price", "DOLLARS", "for 1,000 LIST requests; the default is 0.005", 0},
+    {"scan-price", "DOLLARS", "for a terabyte scanned; the default is 5", 0},
+    {0}};
+
+/* The first of these that is set and not empty: a value, then up to two variables. */
+static const char *setting(const char *given, const char *variable, const char *other_variable) {
+    const char *values[] = {given, getenv(variable),
+                            other_variable ? getenv(other_variable) : NULL};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (values[i] && *values[i])
+            return values[i];
+    return NULL;
+}
+
+static unsigned positive_option(const Arguments *arguments, const char *name) {
+    uint64_t count = 0;
+    if (option_count(arguments, name, &count) && (!count || count > INT_MAX))
+        usage_error(arguments->command, "--%s must be from 1 to %d", name, INT_MAX);
+    return (unsigned)count;
+}
+
+static unsigned timeout_option(const Arguments *arguments) {
+    double seconds = 0;
+    if (option_number(arguments, "timeout", &seconds) && (seconds < 0.001 || seconds > 86400))
+        usage_error(arguments->command, "--timeout must be from 0.001 to 86400 seconds");
+    return (unsigned)(seconds * 1000 + 0.5);
+}
+
+static void show_progress(void *context, const pfx_listed *so_far) {
+    (void)context;
+    progress_show("listing: %" PRIu64 " objects, %" PRIu64 " requests", so_far->objects,
+                  so_far->requests);
+}
+
+static void show_warning(void *context, const pfx_diagnostic *warning) {
+    (void)context;
+    report_diagnostic(stderr, warning, NULL);
+}
+
+int store_open(pfx_store **store, const Arguments *arguments) {
+    const char *endpoint =
+        setting(option_value(arguments, "endpoint"), "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+    bool plain = endpoint && !strncasecmp(endpoint, "http:", 5);
+    pfx_store_options options = {
+        .size = sizeof options,
+        .endpoint = endpoint,
+        .region = setting(option_value(arguments, "region"), "AWS_REGION", "AWS_DEFAULT_REGION"),
+        .access_key = getenv("AWS_ACCESS_KEY_ID"),
+        .secret_key = getenv("AWS_SECRET_ACCESS_KEY"),
+        .session_token = getenv("AWS_SESSION_TOKEN"),
+        .ca_bundle = getenv("AWS_CA_BUNDLE"),
+        /* A proxy would see the session token of a request that is not encrypted. */
+        .proxy = plain ? NULL : setting(NULL, "https_proxy", "HTTPS_PROXY"),
+        .no_proxy = setting(NULL, "no_proxy", "NO_PROXY"),
+        .anonymous = option_value(arguments, "no-sign-request"),
+        .requester_pays = option_value(arguments, "requester-pays"),
+        .concurrency = positive_option(arguments, "concurrency"),
+        .attempts = positive_option(arguments, "attempts"),
+        .timeout_ms = timeout_option(arguments),
+        .progress = show_progress,
+        .warn = show_warning};
+    pfx_error error;
+    return pfx_store_open(store, &options, &error) ? report_error(&error, NULL) : 0;
+}
+
+int store_request_run(const Arguments *arguments, int (*use)(const Request *request)) {
+    Request request;
+    request_start(&request, arguments);
+    request.options.max_bytes = NULL;
+    int status = request_open_table(&request, arguments->operands[0]);
+    status = status ? status : request_read_filter(&request, arguments->operands[1]);
+    status = status ? status : request_open_index(&request);
+    status = status ? status : request_plan(&request);
+    if (!status) {
+        request_report_warnings(&request);
+        status = use(&request);
+    }
+    request_free(&request);
+    return status;
+}
+
+static int list_plan(const Request *request, int (*use)(const Request *, pfx_listing *),
+                     pfx_listed *listed) {
+    pfx_listing_options options = PFX_OPTIONS(pfx_listing_options);
+    if (option_value(request->arguments, "max-bytes"))
+        options.max_bytes = &request->max_bytes;
+    pfx_store *store;
+    pfx_listing *listing = NULL;
+    pfx_error error;
+    int status = store_open(&store, request->arguments);
+    if (!status && pfx_store_list(&listing, store, request->plan, &options, &error))
+        status = report_error(&error, &request->names);
+    if (!status) {
+        status = use(request, listing);
+        *listed = *pfx_listing_describe(listing);
+    }
+    pfx_listing_free(listing);
+    pfx_store_free(store);
+    return status;
+}
+
+int store_list(const Request *request, int (*use)(const Request *request, pfx_listing *listing)) {
+    pfx_listed listed = {0};
+    int status = list_plan(request, use, &listed);
+    if (!status)
+        store_report_stats(request->arguments, &listed);
+    return status;
+}
+
+static int drain(const Request *request, pfx_listing *listing) {
+    const pfx_object *object;
+    pfx_error error;
+    pfx_status status;
+    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK)
+        continue;
+    return status == PFX_DONE ? EXIT_DONE : report_error(&error, &request->names);
+}
+
+int store_measure(const Request *request, pfx_listed *listed) {
+    return list_plan(request, drain, listed);
+}
+
+void store_report_stats(const Arguments *arguments, const pfx_listed *listed) {
+    if (!option_value(arguments, "stats"))
+        return;
+    double list_price = LIST_PRICE, scan_price = SCAN_PRICE, bytes = (double)listed->bytes;
+    option_number(arguments, "list-price", &list_price);
+    option_number(arguments, "scan-price", &scan_price);
+    double list_cost = (double)listed->requests / 1000 * list_price;
+    double scan_cost =
+        (bytes < LEAST_SCANNED_BYTES ? LEAST_SCANNED_BYTES : bytes) / 1e12 * scan_price;
+    output_finish();
+    fprintf(stderr,
+            option_is_json(arguments) ? "{\"requests\":%" PRIu64 ",\"objects\":%" PRIu64
+                                        ",\"bytes\":%" PRIu64
+                                        ",\"list_dollars\":%.6f,\"scan_dollars\":%.6f}\n"
+                                      : "%" PRIu64 " requests, %" PRIu64 " objects, %" PRIu64
+                                        " bytes; $%.6f to list, $%.6f to scan\n",
+            listed->requests, listed->objects, listed->bytes, list_cost, scan_cost);
+}
+
+void json_listed(const pfx_listed *listed) {
+    json_count("requests", listed->requests);
+    json_count("objects", listed->objects);
+    json_count("bytes", listed->bytes);
+}
+
+void json_object(const pfx_table *table, const pfx_object *object) {
+    json_text("path", object->path, object->length);
+    json_count("bytes", object->bytes);
+    json_values("values", table, object->values);
+}
