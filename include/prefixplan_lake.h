@@ -179,7 +179,7 @@ typedef struct {
 
 /* Objects that no query can reach, for one cause. */
 typedef struct {
-    const char *cause;     /* a pfx_match's, or "not-indexed" */
+    const char *cause;     /* as a pfx_match has it */
     const pfx_column *key; /* to blame, or NULL */
     uint64_t objects, bytes;
     const char *example;  /* the first one's path */

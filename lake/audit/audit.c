@@ -33,11 +33,8 @@ static const char *keep_printable(Arena *arena, const char *text) {
 static pfx_unreachable *group_for(pfx_audit *audit, const pfx_match *match, Text path) {
     Arena *arena = &audit->job.arena;
     pfx_unreachable group = {.cause = match->cause, .key = match->key, .reason = match->reason};
-    if (match->verdict == PFX_NOT_INDEXED) {
-        group.cause = "not-indexed";
-        group.reason = "its partition is not in the index";
-    } else if (match->verdict == PFX_ABOVE) {
-        group.cause = "above-partitions";
+    if (match->verdict == PFX_ABOVE) {
+        group.cause = "stray-file";
         group.reason = "it lies above the partitions' folders";
     }
     for (size_t i = 0; i < audit->unreachable.count; i++) {

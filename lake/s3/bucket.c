@@ -12,7 +12,12 @@
 
 #include <stddef.h>
 
-enum { HELD_BYTES_MAX = 3 << 20, LEAD_PAGES_MIN = 2, LEAD_PAGES_MAX = 16 };
+enum {
+    HELD_BYTES_MAX = 3 << 20,
+    STRETCH_PAGES = 8, /* aimed at; near the end, as few as STRETCH_PAGES_MIN */
+    STRETCH_PAGES_MIN = 2,
+    SPLITS_AT_ONCE = 3
+};
 
 #define FIRST_CREDIT 2.0
 #define CREDIT_RATE 0.25
@@ -24,6 +29,7 @@ typedef struct {
     Stretch *head;
     unsigned unfinished; /* stretches, each with one request in flight at most */
     double credit;
+    uint64_t pages, landmarks_passed; /* by all stretches: their pace */
     Buffer guess;
     PageReader reader; /* in the head's first page, if it has a page */
 } Scan;
@@ -48,22 +54,45 @@ static bool send_requests(Scan *scan) {
     return true;
 }
 
-/* Whether the guess for so many pages ahead falls within what the stretch has left. */
-static bool guess_within(Scan *scan, Stretch *stretch, const Forecast *forecast, unsigned pages) {
-    if (!forecast_ahead(forecast, pages, &scan->guess))
-        return false;
-    Text guess = buffer_text(&scan->guess);
-    return text_starts_with(guess, scan->course.scope) && !text_ends_with(guess, TEXT("/")) &&
-           text_compare(guess, buffer_text(&stretch->position)) > 0 &&
-           (!stretch->next || text_compare(guess, buffer_text(&stretch->next->start)) < 0);
+/* Where a stretch will be after some more pages: at one of the guide's landmarks, or without those
+ * where its last page points. */
+typedef struct {
+    const Folders *landmarks;
+    size_t rank, end; /* of the landmarks that the stretch is in, and that it stops at */
+    Forecast forecast;
+} Outlook;
+
+/* Before any landmark was passed, this is an upper bound. */
+static uint64_t landmarks_in(const Scan *scan, unsigned pages) {
+    return (MAX(scan->landmarks_passed, 1) * pages + scan->pages / 2) / scan->pages;
 }
 
-/* Hands over what lies `lead` pages ahead, if about as many pages remain beyond. */
-static bool split_at(Scan *scan, Stretch *stretch, const Forecast *forecast, unsigned lead) {
-    if (!guess_within(scan, stretch, forecast, lead + lead / 2) ||
-        !guess_within(scan, stretch, forecast, lead))
+/* Guesses `lead` pages ahead. False unless `room` more pages probably lie beyond. */
+static bool guess_ahead(Scan *scan, const Stretch *stretch, const Outlook *outlook, unsigned lead,
+                        unsigned room) {
+    if (outlook->rank + 1 < outlook->end) {
+        uint64_t at = outlook->rank + MAX(1, landmarks_in(scan, lead));
+        if (at + MAX(1, landmarks_in(scan, room)) > outlook->end)
+            return false;
+        Text landmark = outlook->landmarks->items[at];
+        buffer_set(&scan->guess, text_head(landmark, landmark.length - 1));
+        buffer_put_char(&scan->guess, '.');
+        return true;
+    }
+    /* Names such as part-000123 do not show where their folder ends, but earlier folders do. */
+    if (scan->landmarks_passed * (lead + room) >= scan->pages)
         return false;
-    Stretch *later = stretch_create(&scan->course, buffer_text(&scan->guess), stretch->next);
+    return forecast_ahead(&outlook->forecast, lead + room, &scan->guess) &&
+           !stretch_is_past_end(stretch, buffer_text(&scan->guess)) &&
+           forecast_ahead(&outlook->forecast, lead, &scan->guess);
+}
+
+static bool split_at_guess(Scan *scan, Stretch *stretch) {
+    Text guess = buffer_text(&scan->guess);
+    if (!text_starts_with(guess, scan->course.scope) ||
+        text_compare(guess, buffer_text(&stretch->position)) <= 0)
+        return false;
+    Stretch *later = stretch_create(&scan->course, guess, stretch->next);
     if (!later)
         return false;
     if (later->done) {
@@ -77,19 +106,44 @@ static bool split_at(Scan *scan, Stretch *stretch, const Forecast *forecast, uns
 }
 
 /* The last stretch opens up new ground, so the others leave it a request and its credit. */
-static void consider_split(Scan *scan, Stretch *stretch) {
-    unsigned concurrency = scan->job->store->options.concurrency;
-    unsigned reserved = 0;
+static unsigned splits_allowed(const Scan *scan, const Stretch *stretch) {
+    int reserved = 0;
     for (const Stretch *later = stretch->next; later; later = later->next)
         reserved = !later->done;
-    if (scan->credit < 1 + reserved || scan->unfinished + reserved >= concurrency ||
-        !stretch->last.length || stretch->request.query.folders)
+    int idle = (int)scan->job->store->options.concurrency - (int)scan->unfinished;
+    double allowed = MIN(idle, scan->credit) - reserved;
+    return allowed < 1 ? 0 : (unsigned)MIN(allowed, SPLITS_AT_ONCE);
+}
+
+static void consider_split(Scan *scan, Stretch *stretch, const Folders *landmarks) {
+    unsigned allowed = splits_allowed(scan, stretch);
+    if (!allowed)
         return;
-    Forecast forecast = forecast_from(scan->course.guide, stretch->last_page,
-                                      buffer_text(&stretch->last), scan->course.scope.length);
-    unsigned lead = LEAD_PAGES_MAX;
-    while (lead >= LEAD_PAGES_MIN && !split_at(scan, stretch, &forecast, lead))
-        lead /= 2;
+    Outlook outlook = {.landmarks = landmarks,
+                       .rank = folders_rank(landmarks, buffer_text(&stretch->position)),
+                       .end = stretch->next
+                                  ? folders_rank(landmarks, buffer_text(&stretch->next->start))
+                                  : landmarks->count};
+    if (outlook.rank + 1 >= outlook.end)
+        outlook.forecast = forecast_from(stretch->last_page, buffer_text(&stretch->last),
+                                         scan->course.scope.length);
+    bool split = false;
+    for (unsigned pages = STRETCH_PAGES; !split && pages >= STRETCH_PAGES_MIN; pages /= 2)
+        for (unsigned i = allowed; i > 0; i--)
+            split |= guess_ahead(scan, stretch, &outlook, i * pages, pages / 2) &&
+                     split_at_guess(scan, stretch);
+}
+
+/* A stretch's first page is measured from its first path, since it may follow empty ground. */
+static void measure_pace(Scan *scan, Stretch *stretch, const Folders *landmarks) {
+    PageReader reader = {.page = stretch->last_page};
+    Entry first;
+    if (stretch->landmark == SIZE_MAX && page_read(&reader, &first))
+        stretch->landmark = folders_rank(landmarks, first.path);
+    size_t rank = folders_rank(landmarks, buffer_text(&stretch->position));
+    scan->landmarks_passed += rank - stretch->landmark;
+    scan->pages++;
+    stretch->landmark = rank;
 }
 
 static bool take_answer(Scan *scan, Request *request) {
@@ -101,8 +155,11 @@ static bool take_answer(Scan *scan, Request *request) {
     if (stretch->done) {
         scan->unfinished--;
         scan->credit += stretch->next != NULL; /* its split is now paid at its real cost */
-    } else if (objects && job_ok(scan->job)) {
-        consider_split(scan, stretch);
+    } else if (objects && stretch->last.length && !stretch->request.query.folders &&
+               job_ok(scan->job) && scan->job->store->options.concurrency > 1) {
+        const Folders *landmarks = guide_landmarks(scan->course.guide);
+        measure_pace(scan, stretch, landmarks);
+        consider_split(scan, stretch, landmarks);
     }
     if (scan->source.arena.failed)
         return task_out_of_memory(&scan->job->task);

@@ -1,11 +1,8 @@
-/* Guesses where a listing will be some pages from now. Where a page passed a few of the guide's
- * targets, it counts targets. Otherwise it reads the paths as numbers, and adds to the last what
- * the page added to the first. A guess such as "2026-01-47" is as good as any: a listing that
- * starts there begins with the next real key. */
+/* Reads paths as numbers, and adds to a page's last path what the page added to its first. A guess
+ * such as "2026-01-47" is as good as any: a listing that starts there begins with the next key. */
 #include "lake/s3/forecast.h"
 
 enum {
-    COUNTED_TARGETS_MAX = 256,
     PRECISION = 4, /* places from the first that changed */
     WINDOW = 48    /* bytes in which they are looked for */
 };
@@ -88,43 +85,16 @@ static void measure_span(Forecast *forecast, const Page *page, Text first, size_
     forecast->span = span > 0 ? (uint64_t)span : 0;
 }
 
-static size_t count_targets(Guide *guide, Text first, Text last) {
-    size_t count = 0;
-    Text target;
-    bool more = guide_seek(guide, first, &target);
-    while (more && text_compare(target, text_head(last, target.length)) < 0) {
-        if (++count > COUNTED_TARGETS_MAX)
-            return 0;
-        more = guide_seek_past(guide, target, &target);
-    }
-    return count;
-}
-
-Forecast forecast_from(Guide *guide, const Page *page, Text last, size_t fixed) {
-    Forecast forecast = {.guide = guide, .last = last};
+Forecast forecast_from(const Page *page, Text last, size_t fixed) {
+    Forecast forecast = {.last = last};
     PageReader reader = {.page = page};
     Entry first;
-    if (page_read(&reader, &first)) {
-        forecast.targets = count_targets(guide, first.path, last);
-        if (!forecast.targets)
-            measure_span(&forecast, page, first.path, fixed);
-    }
+    if (page_read(&reader, &first))
+        measure_span(&forecast, page, first.path, fixed);
     return forecast;
 }
 
-static bool skip_targets(const Forecast *forecast, size_t count, Buffer *guess) {
-    Text target;
-    bool more = guide_seek(forecast->guide, forecast->last, &target);
-    for (; more && count; count--)
-        more = guide_seek_past(forecast->guide, target, &target);
-    if (more)
-        buffer_set(guess, text_head(target, target.length - 1));
-    return more;
-}
-
 bool forecast_ahead(const Forecast *forecast, unsigned pages, Buffer *guess) {
-    if (forecast->targets)
-        return skip_targets(forecast, forecast->targets * pages, guess);
     if (!forecast->span)
         return false;
     buffer_set(guess, text_head(forecast->last, forecast->places[forecast->count - 1].offset + 1));

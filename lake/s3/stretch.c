@@ -7,7 +7,7 @@ enum { FULL_PAGE = 1000, EMPTY_PAGES_MAX = 10000 };
  * and before whatever follows it. */
 #define LAST_CHARACTER "\xf4\x8f\xbf\xbf"
 
-static bool is_past_end(Stretch *stretch, Text path) {
+bool stretch_is_past_end(const Stretch *stretch, Text path) {
     return stretch->next && text_compare(path, buffer_text(&stretch->next->start)) > 0;
 }
 
@@ -74,6 +74,7 @@ Stretch *stretch_create(Course *course, Text start, Stretch *next) {
         stretch->scratch = (Buffer){.arena = &stretch->arena};
     stretch->course = course;
     stretch->next = next;
+    stretch->landmark = SIZE_MAX;
     buffer_set(&stretch->position, start);
     aim(stretch, TEXT(""));
     buffer_set(&stretch->start, buffer_text(&stretch->position));
@@ -135,7 +136,7 @@ static Yield keep_page(Stretch *stretch, Page *page) {
     size_t end = 0;
     stretch->last.length = 0;
     for (Entry entry; page_read(&reader, &entry); end = reader.offset, yield.kept++) {
-        yield.overran = is_past_end(stretch, entry.path);
+        yield.overran = stretch_is_past_end(stretch, entry.path);
         if (yield.overran)
             break;
         yield.useful = yield.useful || is_wanted(stretch->course->guide, entry.path);

@@ -25,6 +25,7 @@ typedef struct Stretch {
     Page *first_page, *last_page; /* not yet given out */
     size_t held;                  /* bytes of those */
     unsigned empty_pages;         /* in a row */
+    size_t landmark; /* the rank that it had reached after the page before, or SIZE_MAX */
     bool busy, done;
 } Stretch;
 
@@ -33,6 +34,7 @@ typedef struct Stretch {
 Stretch *stretch_create(Course *course, Text start, Stretch *next);
 void stretch_free(Stretch *stretch);
 
+bool stretch_is_past_end(const Stretch *stretch, Text path);
 /* Takes the answer to its request, and prepares the next. Returns the share of the request, from 0
  * to 1, that a listing with a single stretch would have needed too. */
 double stretch_advance(Stretch *stretch);

@@ -4,6 +4,8 @@
 /* Up to this many, partitions are targets themselves. Unlike merged prefixes, they let a listing
  * jump over foreign objects, such as the years before a projection's range starts. */
 enum { EXACT_TARGETS_MAX = 10000 };
+/* Sampling passes over every partition, which for this many takes about as long as a request. */
+enum { SAMPLED_PARTITIONS_MAX = 2000000 };
 
 void guide_start(Guide *guide, Job *job, Text root) {
     *guide = (Guide){.job = job,
@@ -12,26 +14,30 @@ void guide_start(Guide *guide, Job *job, Text root) {
                      .scratch = {.arena = &job->arena}};
 }
 
-bool guide_add(Guide *guide, Text folder) {
-    Arena *arena = &guide->job->arena;
+static bool add_folder(Arena *arena, Folders *folders, Text folder) {
     Text copy = text_copy(arena, folder);
-    return copy.data && PUSH(arena, guide->targets, copy);
+    return copy.data && PUSH(arena, *folders, copy);
 }
 
-static int compare_targets(const void *a, const void *b) {
+bool guide_add(Guide *guide, Text folder) {
+    return add_folder(&guide->job->arena, &guide->targets, folder);
+}
+
+static int compare_folders(const void *a, const void *b) {
     return text_compare(*(const Text *)a, *(const Text *)b);
 }
 
+static void keep_outermost(Folders *folders) {
+    SORT_LIST(*folders, compare_folders);
+    size_t kept = 0;
+    for (size_t i = 0; i < folders->count; i++)
+        if (!kept || !text_starts_with(folders->items[i], folders->items[kept - 1]))
+            folders->items[kept++] = folders->items[i];
+    folders->count = kept;
+}
+
 void guide_sort(Guide *guide) {
-    if (!guide->targets.count)
-        return;
-    Text *targets = guide->targets.items;
-    SORT_LIST(guide->targets, compare_targets);
-    size_t kept = 1;
-    for (size_t i = 1; i < guide->targets.count; i++)
-        if (!text_starts_with(targets[i], targets[kept - 1]))
-            targets[kept++] = targets[i];
-    guide->targets.count = kept;
+    keep_outermost(&guide->targets);
 }
 
 static bool cursor_ended_well(Job *job, const pfx_cursor *cursor, pfx_status status) {
@@ -75,6 +81,31 @@ bool guide_follow(Guide *guide, const pfx_plan *plan) {
     return job_ok(guide->job);
 }
 
+typedef struct {
+    Guide *guide;
+    uint64_t interval, to_skip;
+} Sampler;
+
+static bool take_sample(void *context, pfx_cursor *cursor, Text location) {
+    (void)cursor;
+    Sampler *sampler = context;
+    if (sampler->to_skip--)
+        return true;
+    sampler->to_skip = sampler->interval;
+    return add_folder(&sampler->guide->job->arena, &sampler->guide->sample, location);
+}
+
+const Folders *guide_landmarks(Guide *guide) {
+    if (!guide->plan)
+        return &guide->targets;
+    uint64_t count = pfx_plan_describe(guide->plan)->selected.value;
+    Sampler sampler = {guide, count / EXACT_TARGETS_MAX, 0};
+    if (!guide->sample.count && count <= SAMPLED_PARTITIONS_MAX &&
+        plan_each(guide->job, guide->plan, pfx_plan_partitions, take_sample, &sampler))
+        keep_outermost(&guide->sample);
+    return &guide->sample;
+}
+
 void guide_close(Guide *guide) {
     pfx_cursor_free(guide->cursor);
     guide->cursor = NULL;
@@ -84,18 +115,23 @@ static bool lies_before(Text folder, Text path) {
     return text_compare(folder, text_head(path, folder.length)) < 0;
 }
 
-static bool seek_in_list(const Guide *guide, Text path, Text *target) {
-    size_t low = 0, high = guide->targets.count;
+size_t folders_rank(const Folders *folders, Text path) {
+    size_t low = 0, high = folders->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (lies_before(guide->targets.items[middle], path))
+        if (lies_before(folders->items[middle], path))
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == guide->targets.count)
+    return low;
+}
+
+static bool seek_in_list(const Guide *guide, Text path, Text *target) {
+    size_t rank = folders_rank(&guide->targets, path);
+    if (rank == guide->targets.count)
         return false;
-    *target = guide->targets.items[low];
+    *target = guide->targets.items[rank];
     return true;
 }
 

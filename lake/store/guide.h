@@ -4,13 +4,16 @@
 #include "lake/store/address.h"
 #include "lake/store/store.h"
 
+typedef LIST(Text) Folders;
+
 typedef struct {
     Job *job;
     Text root;            /* a listing of targets beneath this folder never starts above it */
     pfx_matcher *matcher; /* if set, rules out folders inside the targets; not owned */
-    LIST(Text) targets;
+    Folders targets;
     /* With too many partitions to hold, the targets are this plan's prefixes. */
     const pfx_plan *plan;
+    Folders sample; /* of its partitions, taken when first needed */
     pfx_cursor *cursor;
     Text current; /* the cursor's answer for `sought`; NULL data at its end */
     Buffer sought, scratch;
@@ -29,6 +32,10 @@ void guide_close(Guide *guide);
 bool guide_seek(Guide *guide, Text path, Text *target);
 /* The same for the first target after all that lies in `folder`. */
 bool guide_seek_past(Guide *guide, Text folder, Text *target);
+/* Folders in byte order at which there may be data: the targets, or some of the partitions. */
+const Folders *guide_landmarks(Guide *guide);
+/* How many of such folders lie wholly before `path`. */
+size_t folders_rank(const Folders *folders, Text path);
 /* Whether a path lies in a target. */
 bool guide_covers(Guide *guide, Text path);
 /* Whether the matcher rules out all that lies in `folder`. */
