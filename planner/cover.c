@@ -157,7 +157,7 @@ static bool visit(Cover *cover, Bundle bundle) {
     cover->weight = bundle.weight;
     /* Asked anew: an injected key's other values count as rejected until the key is passed. */
     bool all_selected = contents_of(&bundle) == HAS_SELECTED;
-    if ((all_selected && merge(cover, &bundle, spoiled)) || ends_here(cover, &bundle))
+    if (ends_here(cover, &bundle) || (all_selected && merge(cover, &bundle, spoiled)))
         return !is_passed(cover, (Text){walker->path.data, walker->path.length});
     push_branch(cover, bundle);
     return false;

@@ -2,11 +2,13 @@
 
 #include "projection/injected.h"
 
+typedef LIST(Value) Values;
+
 typedef struct {
     Task *task;
     unsigned level;
     uint64_t visits_left; /* operands can be shared, and then a walk may never end */
-    LIST(Value) values;
+    Values values;
 } Collector;
 
 static void collect(Collector *collector, const Expr *expr) {
@@ -36,25 +38,27 @@ const Space *injection_space(Task *task, const pfx_table *table, unsigned level,
                           collector.values.count);
 }
 
-static bool check_values(Pruner *pruner, unsigned level, uint64_t first, uint64_t last) {
+static bool keep_values(Pruner *pruner, unsigned level, uint64_t first, uint64_t last,
+                        Values *kept) {
+    Task *task = pruner->diagram.task;
     const Space *space = pruner->spaces[level];
-    for (uint64_t ordinal = first; type_is_text(space->type) && ordinal <= last; ordinal++) {
-        Text value = space->methods->value(space, ordinal, pruner->room).text;
-        const char *refusal = injected_refusal(value);
+    for (uint64_t ordinal = first; ordinal <= last; ordinal++) {
+        Value value = space->methods->value(space, ordinal, pruner->room);
+        const char *refusal = type_is_text(space->type) ? injected_refusal(value.text) : NULL;
         if (refusal)
-            return task_fail(pruner->diagram.task, PFX_INVALID, NOWHERE,
+            return task_fail(task, PFX_INVALID, NOWHERE,
                              "the injected key %.*s cannot be '%.*s': %s",
-                             SHOW(pruner->table->keys[level].name), SHOW(value), refusal);
+                             SHOW(pruner->table->keys[level].name), SHOW(value.text), refusal);
+        if (!PUSH(task->arena, *kept, value))
+            return false;
     }
     return true;
 }
 
-static bool check_key(Pruner *pruner, const Node *root, unsigned level) {
-    const Node *kept = diagram_project(&pruner->diagram, root, UINT64_C(1) << level);
+static bool find_kept(Pruner *pruner, const Node *root, unsigned level, Values *kept) {
+    const Node *node = diagram_project(&pruner->diagram, root, UINT64_C(1) << level);
     Text name = pruner->table->keys[level].name;
-    if (kept == TERMINAL(NO))
-        return true;
-    if (kept->level != level || kept->runs[kept->run_count - 1].child != TERMINAL(NO))
+    if (node->level != level || node->runs[node->run_count - 1].child != TERMINAL(NO))
         return task_fail(pruner->diagram.task, PFX_INVALID, NOWHERE,
                          "the injected key %.*s takes its values from the filter, but %s; add "
                          "%.*s = '...' or %.*s IN (...) with AND",
@@ -62,18 +66,27 @@ static bool check_key(Pruner *pruner, const Node *root, unsigned level) {
                          pruner->exhausted ? "the work budget was spent before they were found"
                                            : "this filter allows values that it does not name",
                          SHOW(name), SHOW(name));
-    for (size_t i = 0; i < kept->run_count; i++)
-        if (kept->runs[i].child != TERMINAL(NO) &&
-            !check_values(pruner, level, node_run_first(kept, i), kept->runs[i].last))
+    for (size_t i = 0; i < node->run_count; i++)
+        if (node->runs[i].child != TERMINAL(NO) &&
+            !keep_values(pruner, level, node_run_first(node, i), node->runs[i].last, kept))
             return false;
     return true;
 }
 
-bool injection_check(Pruner *pruner, const Node *root) {
+bool injection_settle(Pruner *pruner, const Node *root, const Space **spaces, bool *narrowed) {
+    Task *task = pruner->diagram.task;
     /* Pruning may have used up the diagram's steps, and this needs its own. */
-    pruner->diagram.steps_left = MAX(pruner->diagram.task->budget, PFX_MAX_TEXT);
-    for (uint64_t keys = pruner->open_keys; keys; keys &= keys - 1)
-        if (!check_key(pruner, root, first_level(keys)))
+    pruner->diagram.steps_left = MAX(task->budget, PFX_MAX_TEXT);
+    for (uint64_t keys = pruner->open_keys; keys && root != TERMINAL(NO); keys &= keys - 1) {
+        unsigned level = first_level(keys);
+        Values kept = {0};
+        if (!find_kept(pruner, root, level, &kept))
             return false;
-    return true;
+        if (kept.count > spaces[level]->last)
+            continue;
+        spaces[level] =
+            injected_space(task, pruner->table->keys[level].rule, kept.items, kept.count);
+        *narrowed = true;
+    }
+    return task_ok(task);
 }

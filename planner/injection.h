@@ -8,5 +8,7 @@
 const Space *injection_space(Task *task, const pfx_table *table, unsigned level,
                              const Expr *filter);
 
-/* Fails if the diagram keeps some other value of an open key, or a value that is refused. */
-bool injection_check(Pruner *pruner, const Node *root);
+/* Narrows each open key's space to the values that the diagram keeps, so that one which the filter
+ * names only to exclude it is no partition. Sets `narrowed` if a space changed. Fails if the
+ * diagram keeps some other value, or one that is refused. */
+bool injection_settle(Pruner *pruner, const Node *root, const Space **spaces, bool *narrowed);

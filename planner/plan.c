@@ -30,22 +30,26 @@ static void check_guards(Task *task, const pfx_plan_info *info, const pfx_plan_o
                   info->size.unknown, *most);
 }
 
-static void plan_filter(Task *task, pfx_plan *plan, const ParsedFilter *filter,
-                        const pfx_plan_options *options) {
-    if (filter->parameter_count != options->parameter_count) {
-        task_fail(task, PFX_INVALID, NOWHERE,
-                  "the filter has %zu ? parameter%s, but got %zu value%s", filter->parameter_count,
-                  filter->parameter_count == 1 ? "" : "s", options->parameter_count,
-                  options->parameter_count == 1 ? "" : "s");
-        return;
-    }
-    Binder binder = {.task = task, .table = plan->table, .options = options, .now = plan->info.now};
-    if (!conditions_bind(&binder, plan, filter->root) || !select_partitions(task, plan))
+static void complete(Task *task, pfx_plan *plan, const pfx_plan_options *options) {
+    if (!select_partitions(task, plan))
         return;
     conditions_mark_residual(task, plan);
     if (!plan->info.selected.value)
         empty_warn(task, plan);
     check_guards(task, &plan->info, options);
+}
+
+static bool bind_filter(Task *task, pfx_plan *plan, const ParsedFilter *filter,
+                        const pfx_plan_options *options) {
+    if (filter->parameter_count != options->parameter_count)
+        return task_fail(task, PFX_INVALID, NOWHERE,
+                         "the filter has %zu ? parameter%s, but got %zu value%s",
+                         filter->parameter_count, filter->parameter_count == 1 ? "" : "s",
+                         options->parameter_count, options->parameter_count == 1 ? "" : "s");
+    /* The budget is for planning, whether or not the filter was parsed beforehand. */
+    task->spent = task->next_check = 0;
+    Binder binder = {.task = task, .table = plan->table, .options = options, .now = plan->info.now};
+    return conditions_bind(&binder, plan, filter->root);
 }
 
 static pfx_plan *open_plan(const pfx_table *table, const pfx_plan_options *options) {
@@ -61,12 +65,14 @@ static pfx_plan *open_plan(const pfx_table *table, const pfx_plan_options *optio
     return plan;
 }
 
-/* Plans `filter`, or if that is NULL the SQL. */
-static pfx_status make_plan(pfx_plan **out, const pfx_table *table, const pfx_filter *filter,
-                            Text sql, const pfx_plan_options *given, pfx_error *error) {
+pfx_status plan_make(pfx_plan **out, const pfx_table *table, const pfx_filter *filter, Text sql,
+                     const pfx_plan_options *given, PlanStep *step, pfx_error *error) {
     pfx_plan_options options;
+    *out = NULL;
     if (!options_read(&options, sizeof options, given, error))
         return PFX_MISUSE;
+    if (filter && !filter->parsed.root)
+        return error_set(error, PFX_MISUSE, "the filter is not finished: call pfx_filter_finish");
     pfx_plan *plan = open_plan(table, &options);
     if (!plan)
         return error_out_of_memory(error);
@@ -77,11 +83,9 @@ static pfx_status make_plan(pfx_plan **out, const pfx_table *table, const pfx_fi
     task.diagnostics = &plan->warnings;
     task.cancel = options.cancel;
     ParsedFilter parsed = filter ? filter->parsed : (ParsedFilter){0};
-    if (task_ok(&task) && (filter || !sql.length || parse_filter(&task, &parsed))) {
-        /* The budget is for planning, whether or not the filter was parsed beforehand. */
-        task.spent = task.next_check = 0;
-        plan_filter(&task, plan, &parsed, &options);
-    }
+    if (task_ok(&task) && (filter || !sql.length || parse_filter(&task, &parsed)) &&
+        bind_filter(&task, plan, &parsed, &options) && step)
+        step(&task, plan, &options);
     pfx_status status = task_finish(&task);
     if (status == PFX_OK)
         *out = plan;
@@ -92,16 +96,12 @@ static pfx_status make_plan(pfx_plan **out, const pfx_table *table, const pfx_fi
 
 pfx_status pfx_plan_create(pfx_plan **plan, const pfx_table *table, const char *sql, size_t length,
                            const pfx_plan_options *options, pfx_error *error) {
-    *plan = NULL;
-    return make_plan(plan, table, NULL, (Text){sql, length}, options, error);
+    return plan_make(plan, table, NULL, (Text){sql, length}, options, complete, error);
 }
 
 pfx_status pfx_plan_bind(pfx_plan **plan, const pfx_table *table, const pfx_filter *filter,
                          const pfx_plan_options *options, pfx_error *error) {
-    *plan = NULL;
-    if (filter && !filter->parsed.root)
-        return error_set(error, PFX_MISUSE, "the filter is not finished: call pfx_filter_finish");
-    return make_plan(plan, table, filter, TEXT(""), options, error);
+    return plan_make(plan, table, filter, TEXT(""), options, complete, error);
 }
 
 void pfx_plan_free(pfx_plan *plan) {

@@ -31,6 +31,14 @@ struct pfx_plan {
     pfx_plan_info info;
 };
 
+/* What follows once a plan's filter is bound. */
+typedef void PlanStep(Task *task, pfx_plan *plan, const pfx_plan_options *options);
+
+/* Binds `filter`, or if that is NULL the SQL, and takes the step. With no step, the plan has its
+ * conditions but no selection. */
+pfx_status plan_make(pfx_plan **out, const pfx_table *table, const pfx_filter *filter, Text sql,
+                     const pfx_plan_options *options, PlanStep *step, pfx_error *error);
+
 enum { DEFAULT_BUDGET = 20000000 };
 
 /* A task whose errors and warnings point into the plan's SQL, with the plan's budget. */

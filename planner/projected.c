@@ -82,16 +82,26 @@ const Space *projected_space(Task *task, const pfx_table *table, unsigned level,
     return space;
 }
 
-static bool find_root(Task *task, pfx_plan *plan, const Space *const *spaces, uint64_t open_keys) {
+static bool find_root(Task *task, pfx_plan *plan, const Space **spaces, uint64_t open_keys) {
     Pruner pruner;
     if (!pruner_start(&pruner, task, plan->table, spaces, open_keys))
         return false;
     plan->root = prune(&pruner, plan->filter);
     plan->keys_exact = !pruner.exhausted && !pruner.undecided;
-    if (task_ok(task) && injection_check(&pruner, plan->root))
-        plan->info.selected = count_public(
-            diagram_count(pruner.diagram.lasts, 0, plan->table->key_count, plan->root));
-    return pruner_finish(&pruner);
+    plan->info.selected =
+        count_public(diagram_count(pruner.diagram.lasts, 0, plan->table->key_count, plan->root));
+    bool narrowed = false;
+    if (!pruner_finish(&pruner) || !injection_settle(&pruner, plan->root, spaces, &narrowed))
+        return false;
+    /* Narrowing numbers the values anew. */
+    return !narrowed || find_root(task, plan, spaces, 0);
+}
+
+static Wide count_partitions(const Space *const *spaces, unsigned count) {
+    Wide total = 1;
+    for (unsigned level = 0; level < count; level++)
+        total = count_product(total, spaces[level]->empty ? 0 : (Wide)spaces[level]->last + 1);
+    return total;
 }
 
 bool projected_select(Task *task, pfx_plan *plan) {
@@ -102,7 +112,6 @@ bool projected_select(Task *task, pfx_plan *plan) {
         return false;
     uint64_t open_keys = 0;
     bool has_empty_range = false;
-    Wide total = 1;
     for (unsigned level = 0; level < table->key_count; level++) {
         bool injected = table->keys[level].rule->kind == &injected_rule;
         const Space *space = spaces[level] =
@@ -112,11 +121,11 @@ bool projected_select(Task *task, pfx_plan *plan) {
             return false;
         open_keys |= (uint64_t)injected << level;
         has_empty_range |= space->empty && !injected;
-        total = count_product(total, space->empty ? 0 : (Wide)space->last + 1);
     }
     plan->root = TERMINAL(NO);
     if (!has_empty_range && !find_root(task, plan, spaces, open_keys))
         return false;
+    Wide total = count_partitions(spaces, table->key_count);
     *projected =
         (Projected){{&methods, table, spaces}, plan->root, plan->info.selected.value, !total};
     plan->selection = &projected->selection;

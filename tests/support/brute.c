@@ -119,6 +119,12 @@ static const char *cover_fault(Arena *arena, const pfx_plan *plan, Places places
 /* Asks the plan about one partition. Several can share a location, so that would not do. */
 static bool is_selected(const Model *model, const pfx_plan *plan, const ModelPartition *partition) {
     uint64_t ordinals[MODEL_MOST_KEYS];
+    const SelectionMethods *methods = plan->selection->methods;
+    Stray stray;
+    if (methods->stray_holding &&
+        methods->stray_holding(plan->selection, partition->location, &stray, ordinals) ==
+            partition->location.length)
+        return stray.selected;
     for (unsigned level = 0; level < model->key_count; level++) {
         const Space *space = plan->selection->spaces[level];
         Text path = text_of(partition->values[plan->table->keys[level].position]->path);
