@@ -22,14 +22,14 @@ static void end_line(void) {
 }
 
 void output_raw_line(const char *text, size_t length) {
-    progress_clear();
+    progress_make_way();
     fwrite_unlocked(text, 1, length, stdout);
     end_line();
 }
 
 void output_line(const char *text, size_t length) {
     static bool warned;
-    progress_clear();
+    progress_make_way();
     bool escaped = put_printable(stdout, text, length);
     end_line();
     if (escaped && !warned)
@@ -78,7 +78,7 @@ static yajl_gen start_member(const char *name) {
 }
 
 void json_open(const char *name) {
-    progress_clear();
+    progress_make_way();
     json_depth++;
     yajl_gen_map_open(start_member(name));
 }

@@ -145,6 +145,11 @@ void progress_clear(void) {
     progress_is_shown = false;
 }
 
+void progress_make_way(void) {
+    if (progress_is_shown && isatty(STDOUT_FILENO))
+        progress_clear();
+}
+
 void *checked(void *allocation) {
     if (!allocation)
         exit(report_failure("out of memory"));

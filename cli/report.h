@@ -26,6 +26,8 @@ void report_line(const char *label, const char *format, va_list values);
 /* Rewrites one line a few times a second, if standard error is a terminal. Any report clears it. */
 void progress_show(const char *format, ...) PRINTF_LIKE(1);
 void progress_clear(void);
+/* Clears it if standard output is about to write to a terminal too. */
+void progress_make_way(void);
 
 /* Control characters become \xNN. Returns whether there were any. */
 bool put_printable(FILE *stream, const char *text, size_t length);

@@ -213,17 +213,22 @@ void request_free(Request *request) {
     free(request->parameters);
 }
 
+int request_finish(Request *request, int (*use)(const Request *request)) {
+    const char **operands = request->arguments->operands;
+    int status = request_open_table(request, operands[0]);
+    status = status ? status : request_read_filter(request, operands[1]);
+    status = status ? status : request_open_index(request);
+    status = status ? status : request_plan(request);
+    if (!status) {
+        request_report_warnings(request);
+        status = use(request);
+    }
+    request_free(request);
+    return status;
+}
+
 int request_run(const Arguments *arguments, int (*use)(const Request *request)) {
     Request request;
     request_start(&request, arguments);
-    int status = request_open_table(&request, arguments->operands[0]);
-    status = status ? status : request_read_filter(&request, arguments->operands[1]);
-    status = status ? status : request_open_index(&request);
-    status = status ? status : request_plan(&request);
-    if (!status) {
-        request_report_warnings(&request);
-        status = use(&request);
-    }
-    request_free(&request);
-    return status;
+    return request_finish(&request, use);
 }

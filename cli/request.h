@@ -52,3 +52,5 @@ void request_free(Request *request);
 
 /* For a command whose operands are TABLE [SQL]: all the steps, with `use` before the last. */
 int request_run(const Arguments *arguments, int (*use)(const Request *request));
+/* The same, for a request that is started already. */
+int request_finish(Request *request, int (*use)(const Request *request));
