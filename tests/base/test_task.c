@@ -1,0 +1,68 @@
+/* Errors, their places, the budget and options. */
+#include "tests/support/test.h"
+
+START_TEST(a_place_counts_characters_not_bytes) {
+    Task *task = test_task("\xef\xbb\xbfone\r\n\tné = x\r\nthree");
+    task_fail(task, PFX_INVALID, (Span){15, 1}, "first %s", "\x1b");
+    task_fail(task, PFX_SYNTAX, NOWHERE, "second");
+    const pfx_place *place = &task->error->place;
+    ck_assert_int_eq(task_finish(task), PFX_INVALID);
+    ck_assert_str_eq(task->error->message, "first \\x1B");
+    ck_assert(place->line == 2 && place->column == 7 && place->caret == 6);
+    ck_assert_str_eq(place->excerpt, " né = x");
+}
+
+START_TEST(a_long_line_is_cut_around_the_place) {
+    Task *task = test_task("");
+    const char *line = arena_printf(task->arena, "%5000s!%5000s", "", "");
+    pfx_place place;
+    place_locate(&place, PFX_IN_FILTER, text_of(line), (Span){5000, 1});
+    ck_assert(place.column == 5001 && place.excerpt[place.caret] == '!');
+    ck_assert_uint_le(strlen(place.excerpt), 78);
+}
+
+START_TEST(a_warning_is_given_once_for_a_place) {
+    Task *task = test_task("abc");
+    ck_assert_ptr_nonnull(task_report(task, PFX_WARNING, "code", (Span){1, 1}, "a"));
+    ck_assert_ptr_null(task_report(task, PFX_WARNING, "code", (Span){1, 1}, "b"));
+    ck_assert_ptr_nonnull(task_report(task, PFX_WARNING, "code", NOWHERE, "c"));
+    ck_assert_uint_eq(task->diagnostics->count, 2);
+}
+
+START_TEST(a_spent_budget_is_no_failure) {
+    Task *task = test_task("");
+    task->budget = 10;
+    ck_assert(task_spend(task, 9) && !task_spend(task, 1) && task_continue(task, 1));
+    ck_assert_int_eq(task_finish(task), PFX_OK);
+}
+
+START_TEST(options_of_other_releases_are_read) {
+    struct {
+        size_t size, older;
+    } ours;
+    size_t shorter[] = {sizeof(size_t), 7}, longer[] = {3 * sizeof(size_t), 7, 0}, unsized[] = {0};
+    ck_assert(options_read(&ours, sizeof ours, shorter, NULL) && ours.older == 0);
+    ck_assert(options_read(&ours, sizeof ours, longer, NULL) && ours.older == 7);
+    longer[2] = 1;
+    ck_assert(!options_read(&ours, sizeof ours, longer, NULL));
+    ck_assert(!options_read(&ours, sizeof ours, unsized, NULL));
+}
+
+START_TEST(times_are_read_with_their_offsets) {
+    static const char *const same[] = {"1970-01-02", "1970-01-02T00:00:00Z",
+                                       "1970-01-02 05:30 +05:30", "1970-01-01T23:30:00.000-0030",
+                                       "1970-1-2 0:00 UTC"};
+    static const char *const refused[] = {"1970-02-30", "now", "1970-01-02T00:00+25",
+                                          "1970-01-02x"};
+    int64_t time;
+    for (size_t i = 0; i < COUNT_OF(same); i++)
+        ck_assert_msg(!pfx_time_parse(&time, same[i], strlen(same[i]), NULL) && time == 86400000000,
+                      "%s", same[i]);
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        ck_assert_int_eq(pfx_time_parse(&time, refused[i], strlen(refused[i]), NULL), PFX_INVALID);
+    ck_assert_str_eq(pfx_status_name(PFX_NO_MEMORY), "no_memory");
+}
+
+TESTS(a_place_counts_characters_not_bytes, a_long_line_is_cut_around_the_place,
+      a_warning_is_given_once_for_a_place, a_spent_budget_is_no_failure,
+      options_of_other_releases_are_read, times_are_read_with_their_offsets)

@@ -1,0 +1,1 @@
+I(length(CAST(a AS varchar)), strpos(CAST(b AS varchar), '1')) > (2, 1) AND greatest(nullif(length(trim(CAST(b AS varchar))), 1), 2) <> if(contains(ARRAY['1', 'a'], reverse(CAST(a AS varchar))), 2, 3)
