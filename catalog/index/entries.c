@@ -1,6 +1,7 @@
 /* Works out a partition's values and their spellings from its name or from a path. */
 #include "catalog/index/update.h"
 #include "catalog/path.h"
+#include "catalog/segment.h"
 
 static const char wrong_type[] = "a value does not fit its key's type";
 
@@ -81,27 +82,34 @@ const char *patterns_of_naming(pfx_update *update, const Naming *naming, Diction
 }
 
 /* A rule knows how its values are padded and formatted. */
-static bool spell_by_rule(const Space *space, DictionaryEntry *entry, Arena *scratch) {
-    if (!space || space->empty || !space->sorted || entry->value.state != VALUE_KNOWN)
-        return false;
+static void spell_by_rule(const Space *space, DictionaryEntry *entry, Arena *scratch) {
+    if (!space || space->empty || !space_can_locate(space) || entry->value.state != VALUE_KNOWN)
+        return;
     char *room = arena_alloc(scratch, space->longest + 1);
-    uint64_t ordinal;
-    if (!room || !space_search(space, &entry->value, false, room, &ordinal))
-        return false;
-    Value found = space->methods->value(space, ordinal, room);
-    if (found.state != VALUE_KNOWN || value_compare(space->type, &found, &entry->value))
-        return false;
-    entry->path = (Text){room, space->methods->spell(space, ordinal, room)};
-    return true;
+    uint64_t first, last;
+    if (room && space_locate(space, &entry->value, room, &first, &last))
+        entry->path = (Text){room, space->methods->spell(space, first, room)};
 }
 
 static void spell(pfx_update *update, unsigned level, Text named, DictionaryEntry *entry) {
-    if (spell_by_rule(update->spaces[level], entry, &update->scratch))
-        return;
     Buffer escaped = {.arena = &update->scratch};
     if (update->table->layout.hive)
         hive_escape(&escaped, named);
     entry->path = update->table->layout.hive ? buffer_text(&escaped) : named;
+    uint64_t ordinal;
+    if (!segment_find(update->spaces[level], entry->path, &ordinal))
+        spell_by_rule(update->spaces[level], entry, &update->scratch);
+}
+
+/* Reading the location would not do, as `${a}${b}` can be read in several ways. */
+static bool is_laid_out_as(pfx_update *update, const DictionaryEntry *entries, Text location) {
+    Text texts[PFX_MAX_KEYS];
+    for (unsigned level = 0; level < update->table->key_count; level++)
+        if (!(texts[level] = entries[level].path).length)
+            return false;
+    Buffer expected = {.arena = &update->scratch};
+    layout_put_location(&expected, &update->table->layout, texts);
+    return text_equal(buffer_text(&expected), location);
 }
 
 static bool have_same_values(const pfx_table *table, const DictionaryEntry *a,
@@ -122,6 +130,8 @@ static const char *place(pfx_update *update, Text given, DictionaryEntry *entrie
     size_t length;
     if (update->scratch.failed)
         return "out of memory";
+    if (is_laid_out_as(update, entries, location))
+        return NULL;
     if (!entries_of_path(update, location, read, &length) && length == location.length &&
         have_same_values(table, entries, read)) {
         memcpy(entries, read, table->key_count * sizeof *entries);

@@ -22,9 +22,7 @@ static bool refuse_damaged(Task *task, const pfx_index *index, const char *cause
                      index->path, cause);
 }
 
-bool index_is_sound(Task *task, const pfx_index *index) {
-    if (!atomic_load_explicit(&index->image->damaged, memory_order_relaxed))
-        return true;
+bool index_report_damage(Task *task, const pfx_index *index) {
     return refuse_damaged(task, index, "its contents fail their checks");
 }
 
@@ -59,9 +57,9 @@ static bool read_head(Task *task, pfx_index *index) {
 
 /* A section that does not lie in the body, with a word to spare, is damage and comes back empty. */
 static Section read_section(Image *image, size_t number) {
-    Section body = section_at(image, 0, image->body_bytes, UINT8_MAX);
+    uint64_t room = image->body_bytes - INDEX_WORD, words[ENTRY_WORDS] = {0};
+    Section body = section_at(image, 0, room, UINT8_MAX);
     Text entry = section_text(&body, directory_offset(number), directory_offset(number + 1));
-    uint64_t words[ENTRY_WORDS] = {0}, room = image->body_bytes - INDEX_WORD;
     for (size_t i = 0; i < entry.length / INDEX_WORD; i++)
         words[i] = word_load(entry.data + i * INDEX_WORD);
     if (words[ENTRY_OFFSET] <= room && words[ENTRY_COUNT] <= 8 * room &&

@@ -24,8 +24,15 @@ pfx_index *index_open(Task *task, const pfx_table *table, const char *path, bool
 pfx_index *index_adopt(Task *task, const pfx_table *table, const char *path, uint8_t *bytes,
                        size_t length);
 
+/* Returns false. */
+bool index_report_damage(Task *task, const pfx_index *index);
+
 /* Whether nothing that was read so far is damaged. Otherwise it fails the task. */
-bool index_is_sound(Task *task, const pfx_index *index);
+static inline bool index_is_sound(Task *task, const pfx_index *index) {
+    return !atomic_load_explicit(&index->image->damaged, memory_order_relaxed) ||
+           index_report_damage(task, index);
+}
+
 /* The same after checking every block. */
 bool index_check_all(Task *task, const pfx_index *index);
 /* Fails the task unless an index that was opened for one table also serves `table`. */

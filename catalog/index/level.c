@@ -189,6 +189,7 @@ bool level_open(Level *level, Type type, const Section *sections, uint32_t rows)
                      .known = (uint32_t)known,
                      .width = section_get(facts, FACT_WIDTH),
                      .flags = flags,
+                     .single_rows = sections[LEVEL_POSTINGS].count == rows,
                      .texts = sections[LEVEL_TEXTS],
                      .offsets = sections[LEVEL_OFFSETS],
                      .slots = sections[LEVEL_SLOTS],

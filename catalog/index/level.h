@@ -11,6 +11,7 @@ typedef struct {
     uint32_t count, known;
     size_t width;
     unsigned flags;
+    bool single_rows; /* each of its groups is one row */
     Section texts, offsets, slots, ordinals, starts, postings;
 } Level;
 
@@ -20,8 +21,9 @@ bool level_open(Level *level, Type type, const Section *sections, uint32_t rows)
 static inline Text level_path(const Level *level, uint64_t ordinal) {
     Text path = section_text(&level->texts, section_get(&level->offsets, 2 * ordinal),
                              section_get(&level->offsets, 2 * ordinal + 1));
-    return path.length <= level->space.longest ? path
-                                               : (Text){"", image_damage(level->texts.image)};
+    if (path.length > level->space.longest)
+        path.length = image_damage(level->texts.image);
+    return path;
 }
 
 Value level_value(const Level *level, uint64_t ordinal);

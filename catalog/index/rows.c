@@ -6,7 +6,7 @@ uint32_t rows_seek(const pfx_index *index, unsigned level, Range rows, uint64_t 
     if (ordinal >= at->count || rows.first >= rows.end)
         return rows.end;
     if (level || at == index->locations)
-        return (uint32_t)section_seek(&at->ordinals, rows.first, rows.end, ordinal);
+        return section_seek(&at->ordinals, rows.first, rows.end, ordinal);
     /* At the top, each ordinal has one group. */
     uint32_t row = (uint32_t)section_get(&at->postings, ordinal);
     return MIN(MAX(row, rows.first), rows.end);
@@ -17,25 +17,12 @@ uint32_t rows_group_end(const pfx_index *index, unsigned level, Range rows) {
     return rows_seek(index, level, (Range){rows.first + 1, rows.end}, next);
 }
 
-/* The deepest level is the likeliest to differ. */
-static bool rows_agree(const pfx_index *index, unsigned from, unsigned to, uint32_t a, uint32_t b) {
-    for (unsigned level = to; level-- > from;)
-        if (level_ordinal(&index->levels[level], a) != level_ordinal(&index->levels[level], b))
-            return false;
-    return true;
-}
-
 uint32_t rows_agreeing_end(const pfx_index *index, unsigned from, unsigned to, Range rows) {
-    uint32_t agreed = rows.first + 1, step = 1;
-    for (bool galloping = true; agreed < rows.end;) {
-        step = galloping ? MIN(step, rows.end - agreed) : (rows.end - agreed + 1) / 2;
-        bool agrees = rows_agree(index, from, to, rows.first, agreed + step - 1);
-        rows.end = agrees ? rows.end : agreed + step - 1;
-        agreed += agrees ? step : 0;
-        galloping &= agrees;
-        step *= 2;
-    }
-    return agreed;
+    if (from < to && index->levels[to - 1].single_rows)
+        return rows.first + 1;
+    for (unsigned level = from; level < to && rows.first + 1 < rows.end; level++)
+        rows.end = rows_group_end(index, level, rows);
+    return rows.end;
 }
 
 static bool collect_below(Task *task, const pfx_index *index, unsigned level, Range rows,

@@ -25,6 +25,9 @@ typedef struct {
     unsigned width;
 } Section;
 
+/* A word of zeros and a checksum follow every section. */
+enum { TEXT_OVERRUN = 2 * INDEX_WORD };
+
 Section section_at(Image *image, uint64_t offset, uint64_t count, uint64_t most);
 
 static inline uint64_t section_bytes(const Section *section) {
@@ -35,9 +38,8 @@ static inline uint64_t section_bytes(const Section *section) {
 uint64_t image_damage(Image *image);
 bool image_check_block(Image *image, uint64_t block);
 
-static inline bool image_block_is_sound(Image *image, uint64_t block) {
-    return atomic_load_explicit(&image->checked[block], memory_order_relaxed) ||
-           image_check_block(image, block);
+static inline bool image_is_checked(const Image *image, uint64_t byte) {
+    return atomic_load_explicit(&image->checked[byte / INDEX_BLOCK], memory_order_relaxed);
 }
 
 /* Unchecked, for an image that is still being written. */
@@ -46,42 +48,29 @@ static inline uint64_t section_peek(const Section *section, uint64_t i) {
     return word_load(section->image->bytes + section->offset + bit / 8) >> bit % 8 & section->mask;
 }
 
+uint64_t section_get_slowly(const Section *section, uint64_t i) __attribute__((cold));
+Text section_text_slowly(const Section *section, uint64_t first, uint64_t end);
+
 static inline uint64_t section_get(const Section *section, uint64_t i) {
     uint64_t byte = section->offset + i * section->width / 8;
-    if (i >= section->count || !image_block_is_sound(section->image, byte / INDEX_BLOCK))
-        return image_damage(section->image);
-    uint64_t number = section_peek(section, i);
-    return number <= section->most ? number : image_damage(section->image);
+    if (i < section->count && image_is_checked(section->image, byte)) {
+        uint64_t number = section_peek(section, i);
+        if (number <= section->most)
+            return number;
+    }
+    return section_get_slowly(section, i);
 }
 
-/* The bytes from `first` up to `end` of a section of text. */
+/* The bytes from `first` up to `end` of a section of text. TEXT_OVERRUN more can be read. */
 static inline Text section_text(const Section *section, uint64_t first, uint64_t end) {
-    bool sound = first <= end && end <= section_bytes(section);
-    uint64_t start = section->offset + first;
-    for (uint64_t block = start / INDEX_BLOCK; sound && block * INDEX_BLOCK < start + end - first;)
-        sound = image_block_is_sound(section->image, block++);
-    if (!sound)
-        return (Text){"", image_damage(section->image)};
-    return (Text){(const char *)section->image->bytes + start, end - first};
+    const Image *image = section->image;
+    if (end - first <= INDEX_BLOCK && first <= end && end <= section_bytes(section) &&
+        image_is_checked(image, section->offset + first) &&
+        image_is_checked(image, section->offset + end))
+        return (Text){(const char *)image->bytes + section->offset + first, end - first};
+    return section_text_slowly(section, first, end);
 }
 
-/* The first i from `first` up to `end` whose number is `wanted` or more, where the numbers rise.
- * It gallops, so the cost follows the distance. */
-static inline uint64_t section_seek(const Section *section, uint64_t first, uint64_t end,
-                                    uint64_t wanted) {
-    for (uint64_t step = 1; step <= end - first; step *= 2) {
-        if (section_get(section, first + step - 1) >= wanted) {
-            end = first + step - 1;
-            break;
-        }
-        first += step;
-    }
-    while (first < end) {
-        uint64_t middle = first + (end - first) / 2;
-        if (section_get(section, middle) < wanted)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
+/* The first i from `first` up to `end` whose number is `wanted` or more, where numbers never fall.
+ * It takes a few reads if they are evenly spread, and at worst twice those of a bisection. */
+uint32_t section_seek(const Section *section, uint32_t first, uint32_t end, uint64_t wanted);

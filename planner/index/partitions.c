@@ -4,127 +4,139 @@
  * whose values recur, so the endings that they give are kept and a step is one small copy. */
 #include "planner/index/indexed.h"
 
-enum { CURSOR_ROOM = 1024, MOST_ENDINGS = 4096, LONGEST_STRETCH = 1 << 16 };
+enum { CURSOR_ROOM = 1024, CHUNK = TEXT_OVERRUN, MOST_ENDINGS = 4096, LONGEST_STRETCH = 1 << 16 };
 
+/* The last key's text and the literal after it. */
 typedef struct {
     char text[27]; /* with its NUL */
     uint8_t length;
     uint32_t tag; /* one more than its ordinal */
 } Ending;
 
-/* Where a key first stands. */
 typedef struct {
-    size_t slot, offset; /* in the layout, and in the location */
-} Place;
+    const Level *level;
+    uint32_t *ordinal;
+    Text literal; /* that follows it, with a NUL and a chunk to spare */
+    char *start;  /* in the location */
+} Slot;
 
 typedef struct {
     pfx_cursor base;
     const Indexed *indexed;
+    const pfx_index *index;
     uint32_t row;         /* the next one */
     uint32_t stretch_end; /* up to here, rows differ from the one before only in their ending */
     size_t range;         /* of the selection, that holds the latest row */
-    const Level *last_key;
-    Ending *endings; /* by ordinal, modulo their number; NULL if they cannot be kept */
+    unsigned stem_keys;   /* those that are not in the ending */
+    Slot *slots, *stem_end;
+    Slot **first_slots; /* by level */
+    uint32_t *ordinals; /* by level: those that the stem spells */
+    Ending *endings; /* by ordinal, modulo their number; NULL if the stem is the whole location */
     uint32_t ending_mask;
-    char *location, *ending; /* `ending` points into `location` */
-    char *custom;            /* room for a location that does not follow the layout */
-    Place *places;           /* by level */
-    uint64_t *ordinals; /* by level: those that `location` spells; the last is not kept current */
+    char *location;
+    char *custom; /* room for a location that does not follow the layout */
     Arena scratch;
     pfx_partition partition;
 } Lister;
 
-static char *put(char *out, Text text) {
-    memcpy(out, text.data, text.length);
-    out[text.length] = '\0';
+/* Both sides have a chunk to spare. */
+static inline char *put_chunks(char *out, Text text) {
+    size_t done = 0;
+    do {
+        memcpy(out + done, text.data + done, CHUNK);
+        done += CHUNK;
+    } while (done <= text.length);
     return out + text.length;
 }
 
-/* Writes the location from a level's first slot on. Returns its length. */
-static size_t write_from(Lister *lister, unsigned level) {
-    const pfx_index *index = lister->indexed->index;
-    const Layout *layout = &lister->indexed->selection.table->layout;
-    char *out = lister->location + lister->places[level].offset;
-    for (size_t slot = lister->places[level].slot; slot < layout->slot_count; slot++) {
-        unsigned key = layout->slots[slot];
-        if (lister->places[key].slot == slot)
-            lister->places[key].offset = (size_t)((lister->ending = out) - lister->location);
-        out = put(out, level_path(&index->levels[key], lister->ordinals[key]));
-        out = put(out, layout->literals[slot + 1]);
-    }
-    return (size_t)(out - lister->location);
+static inline char *put_slot(char *out, const Slot *slot, uint32_t ordinal) {
+    return put_chunks(put_chunks(out, level_path(slot->level, ordinal)), slot->literal);
 }
 
-static size_t write_row(Lister *lister, uint32_t row) {
-    const pfx_index *index = lister->indexed->index;
-    unsigned key_count = index->table->key_count, changed = key_count ? key_count - 1 : 0;
-    for (unsigned level = key_count; level--;) {
-        uint32_t ordinal = level_ordinal(&index->levels[level], row);
-        changed = ordinal != lister->ordinals[level] ? level : changed;
-        lister->ordinals[level] = ordinal;
-    }
-    return write_from(lister, changed);
+static inline pfx_status deliver(Lister *lister) {
+    return index_is_sound(&lister->base.task, lister->index) ? PFX_OK : cursor_end(&lister->base);
 }
 
-static pfx_status deliver(Lister *lister) {
-    return index_is_sound(&lister->base.task, lister->indexed->index) ? PFX_OK
-                                                                      : cursor_end(&lister->base);
+__attribute__((noinline)) static void learn_ending(Lister *lister, Ending *ending,
+                                                   uint32_t ordinal) {
+    char *start = lister->stem_end->start;
+    ending->length = (uint8_t)(put_slot(start, lister->stem_end, ordinal) - start);
+    memcpy(ending->text, start, sizeof ending->text);
+    ending->tag = ordinal + 1;
+}
+
+static inline pfx_status show_ending(Lister *lister, const char **text, size_t *length) {
+    uint32_t ordinal = level_ordinal(lister->stem_end->level, lister->row++);
+    Ending *ending = &lister->endings[ordinal & lister->ending_mask];
+    if (ending->tag != ordinal + 1)
+        learn_ending(lister, ending, ordinal);
+    char *start = lister->stem_end->start;
+    *text = lister->location;
+    *length = (size_t)(start - lister->location) + ending->length;
+    memcpy(start, ending, sizeof *ending);
+    return deliver(lister);
+}
+
+/* Writes the stem of the first of these rows. Returns the end of those that share it. */
+static uint32_t write_stem(Lister *lister, Range rows) {
+    Slot *changed = lister->stem_end;
+    for (unsigned at = 0; at < lister->stem_keys; at++) {
+        const Level *level = &lister->index->levels[at];
+        uint32_t ordinal = level_ordinal(level, rows.first);
+        if (ordinal != lister->ordinals[at])
+            changed = MIN(changed, lister->first_slots[at]);
+        lister->ordinals[at] = ordinal;
+        if (rows.end - rows.first > 1 && level_ordinal(level, rows.end - 1) != ordinal)
+            rows.end = rows_seek(lister->index, at, (Range){rows.first + 1, rows.end}, ordinal + 1);
+    }
+    for (Slot *slot = changed; slot < lister->stem_end; slot++)
+        slot[1].start = put_slot(slot->start, slot, *slot->ordinal);
+    return rows.end;
+}
+
+static pfx_status show_custom(Lister *lister, uint32_t ordinal, const char **text, size_t *length) {
+    Text location = level_path(lister->index->locations, ordinal);
+    *put_chunks(lister->custom, location) = '\0';
+    *text = lister->custom;
+    *length = location.length;
+    lister->row++;
+    return deliver(lister);
 }
 
 __attribute__((noinline)) static pfx_status start_stretch(Lister *lister, const char **text,
                                                           size_t *length) {
-    const pfx_index *index = lister->indexed->index;
     const Ranges *selected = &lister->indexed->rows;
     if (lister->range < selected->count && lister->row == selected->items[lister->range].end)
         lister->range++;
     if (lister->range == selected->count)
         return cursor_end(&lister->base);
     Range rows = selected->items[lister->range];
-    rows.first = MAX(rows.first, lister->row);
-    rows.end = MIN(rows.end, rows.first + LONGEST_STRETCH);
-    lister->row = lister->stretch_end = rows.first + 1;
-    if (lister->endings)
-        lister->stretch_end = rows_agreeing_end(index, 0, index->table->key_count - 1, rows);
+    lister->row = rows.first = MAX(rows.first, lister->row);
+    bool has_customs = lister->index->info.custom_locations;
+    rows.end = MIN(rows.end, rows.first + (lister->endings && !has_customs ? LONGEST_STRETCH : 1));
+    uint32_t custom = has_customs ? level_ordinal(lister->index->locations, rows.first) : 0;
+    lister->stretch_end = custom ? rows.end : write_stem(lister, rows);
     if (!task_continue(&lister->base.task, 1 + (lister->stretch_end - rows.first) / 8))
         return cursor_end(&lister->base);
-    uint32_t custom =
-        index->info.custom_locations ? level_ordinal(index->locations, rows.first) : 0;
-    *text = custom ? lister->custom : lister->location;
-    *length = custom ? (size_t)(put(lister->custom, level_path(index->locations, custom)) - *text)
-                     : write_row(lister, rows.first);
-    return deliver(lister);
-}
-
-__attribute__((noinline)) static pfx_status learn_ending(Lister *lister, uint32_t ordinal,
-                                                         size_t *length) {
-    unsigned level = lister->indexed->index->table->key_count - 1;
-    Ending *ending = &lister->endings[ordinal & lister->ending_mask];
-    lister->ordinals[level] = ordinal;
-    *length = write_from(lister, level);
-    memcpy(ending->text, lister->ending, sizeof ending->text);
-    ending->length = (uint8_t)(*length - lister->places[level].offset);
-    ending->tag = ordinal + 1;
+    if (custom)
+        return show_custom(lister, custom, text, length);
+    if (lister->endings)
+        return show_ending(lister, text, length);
+    *text = lister->location;
+    *length = (size_t)(lister->stem_end->start - lister->location);
+    lister->row++;
     return deliver(lister);
 }
 
 static pfx_status next_location(pfx_cursor *cursor, const char **text, size_t *length) {
     Lister *lister = (Lister *)cursor;
-    if (lister->row == lister->stretch_end)
-        return start_stretch(lister, text, length);
-    uint32_t ordinal = level_ordinal(lister->last_key, lister->row++);
-    const Ending *ending = &lister->endings[ordinal & lister->ending_mask];
-    *text = lister->location;
-    /* A damaged read gives ordinal 0, so that one is always checked. */
-    if (ending->tag != ordinal + 1 || !ordinal)
-        return learn_ending(lister, ordinal, length);
-    *length = (size_t)(lister->ending - lister->location) + ending->length;
-    memcpy(lister->ending, ending, sizeof *ending);
-    return PFX_OK;
+    return lister->row == lister->stretch_end ? start_stretch(lister, text, length)
+                                              : show_ending(lister, text, length);
 }
 
 static const pfx_partition *current_partition(pfx_cursor *cursor) {
     Lister *lister = (Lister *)cursor;
-    const pfx_index *index = lister->indexed->index;
+    const pfx_index *index = lister->index;
     if (!lister->row)
         return NULL;
     uint64_t ordinals[PFX_MAX_KEYS];
@@ -145,40 +157,52 @@ static void free_scratch(pfx_cursor *cursor) {
     arena_free(&((Lister *)cursor)->scratch);
 }
 
-/* Endings serve if the last key stands once, at the end, and every row follows the layout. */
-static void open_endings(Lister *lister, const Layout *layout, unsigned last) {
-    const pfx_index *index = lister->indexed->index;
-    lister->last_key = &index->levels[last];
-    size_t longest = lister->last_key->space.longest + layout->literals[layout->slot_count].length;
-    uint64_t wanted = MIN(MIN(lister->indexed->count, lister->last_key->count), MOST_ENDINGS);
-    if (wanted < 2 || index->info.custom_locations || longest >= sizeof lister->endings->text ||
-        lister->places[last].slot + 1 != layout->slot_count)
+/* Endings serve if the last key stands once, at the end, and is short. */
+static void open_endings(Lister *lister) {
+    Slot *last = lister->stem_end - 1;
+    uint64_t wanted = MIN(MIN(lister->indexed->count / 4, last->level->count), MOST_ENDINGS);
+    if (!wanted || lister->first_slots[lister->stem_keys - 1] != last ||
+        last->level->space.longest + last->literal.length >= sizeof lister->endings->text)
         return;
     while (lister->ending_mask + 1 < wanted)
         lister->ending_mask = 2 * lister->ending_mask + 1;
     lister->endings = arena_zeroed(&lister->base.arena, lister->ending_mask + 1, sizeof(Ending));
+    lister->stem_end--;
+    lister->stem_keys--;
+}
+
+/* A copy with a NUL, and `spare` bytes after that. */
+static char *copy_with_room(Arena *arena, Text text, size_t spare) {
+    char *copy = arena_alloc(arena, text.length + 1 + spare);
+    if (copy) {
+        memcpy(copy, text.data, text.length);
+        copy[text.length] = '\0';
+    }
+    return copy;
 }
 
 static void set_up(Lister *lister, const Layout *layout) {
-    const pfx_index *index = lister->indexed->index;
-    Text root = layout->literals[0];
-    size_t longest = root.length;
-    unsigned placed = 0;
-    lister->places[0] = (Place){0, root.length};
-    for (size_t slot = 0; slot < layout->slot_count; slot++) {
-        longest += index->levels[layout->slots[slot]].space.longest;
-        longest += layout->literals[slot + 1].length;
-        if (layout->slots[slot] == placed) {
-            lister->ordinals[placed] = UINT64_MAX;
-            lister->places[placed++] = (Place){slot, root.length};
-        }
+    Arena *arena = &lister->base.arena;
+    size_t longest = 0;
+    for (size_t i = 0; i < layout->slot_count; i++) {
+        unsigned level = layout->slots[i];
+        Text literal = layout->literals[i + 1];
+        literal.data = copy_with_room(arena, literal, CHUNK);
+        lister->slots[i] =
+            (Slot){&lister->index->levels[level], &lister->ordinals[level], literal, NULL};
+        longest += lister->slots[i].level->space.longest + literal.length;
+        lister->ordinals[level] = UINT32_MAX;
+        if (level == lister->stem_keys)
+            lister->first_slots[lister->stem_keys++] = &lister->slots[i];
     }
-    lister->location = arena_alloc(&lister->base.arena, longest + sizeof(Ending));
-    lister->custom = arena_alloc(&lister->base.arena, index->locations->space.longest + 1);
-    if (lister->location)
-        put(lister->location, root);
-    if (placed)
-        open_endings(lister, layout, placed - 1);
+    lister->stem_end = lister->slots + layout->slot_count;
+    lister->location = copy_with_room(arena, layout->literals[0], longest + sizeof(Ending));
+    lister->custom = arena_alloc(arena, lister->index->locations->space.longest + CHUNK);
+    if (arena->failed)
+        return;
+    lister->slots->start = lister->location + layout->literals[0].length;
+    if (lister->stem_keys)
+        open_endings(lister);
 }
 
 pfx_cursor *indexed_partitions(const Selection *selection, pfx_allocator allocator,
@@ -190,10 +214,14 @@ pfx_cursor *indexed_partitions(const Selection *selection, pfx_allocator allocat
     lister->base.partition = current_partition;
     lister->base.destroy = free_scratch;
     lister->indexed = (const Indexed *)selection;
+    lister->index = lister->indexed->index;
     lister->scratch = arena_start(allocator, NULL, 0);
-    lister->places = NEW_ARRAY(&lister->base.arena, Place, selection->table->key_count + 1);
-    lister->ordinals = NEW_ARRAY(&lister->base.arena, uint64_t, selection->table->key_count);
-    if (lister->places && lister->ordinals)
-        set_up(lister, &selection->table->layout);
+    const pfx_table *table = selection->table;
+    Arena *arena = &lister->base.arena;
+    lister->slots = NEW_ARRAY(arena, Slot, table->layout.slot_count + 1);
+    lister->first_slots = NEW_ARRAY(arena, Slot *, table->key_count);
+    lister->ordinals = NEW_ARRAY(arena, uint32_t, table->key_count);
+    if (!arena->failed)
+        set_up(lister, &table->layout);
     return &lister->base;
 }

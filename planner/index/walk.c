@@ -15,10 +15,37 @@ typedef struct {
     Arena scratch;
 } Walk;
 
-static bool walk_rows(Walk *walk, const Node *node, Range rows, unsigned depth);
+static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth);
+
+/* The rows agree on the levels above `depth`, and the node tests none of those. */
+static inline bool walk_rows(Walk *walk, const Node *node, Range rows, unsigned depth) {
+    if (node->run_count)
+        return task_continue(walk->task, 2) && walk_node(walk, node, rows, depth);
+    Arena *arena = walk->task->arena;
+    return node == TERMINAL(NO) ||
+           (ranges_add(arena, &walk->verdicts->kept, rows) &&
+            (node == TERMINAL(YES) || ranges_add(arena, &walk->verdicts->doubtful, rows)));
+}
+
+/* Rows whose ordinals count up from `ordinal` without a gap need no search. */
+static bool walk_series(Walk *walk, const Node *node, Range rows, uint64_t ordinal) {
+    for (const Run *run = &node->runs[node_find_run(node, ordinal)]; rows.first < rows.end; run++) {
+        uint32_t end = (uint32_t)MIN(rows.first + (run->last + 1 - ordinal), rows.end);
+        if (!walk_rows(walk, run->child, (Range){rows.first, end}, node->level))
+            return false;
+        ordinal = run->last + 1;
+        rows.first = end;
+    }
+    return true;
+}
 
 static bool leapfrog(Walk *walk, const Node *node, Range rows) {
     const Level *level = &walk->index->levels[node->level];
+    if (level->single_rows && rows.end - rows.first > 1) {
+        uint64_t first = level_ordinal(level, rows.first);
+        if (level_ordinal(level, rows.end - 1) - first == rows.end - 1 - rows.first)
+            return walk_series(walk, node, rows, first);
+    }
     for (uint32_t end; rows.first < rows.end; rows.first = end) {
         uint32_t ordinal = level_ordinal(level, rows.first);
         const Run *run = &node->runs[node_find_run(node, ordinal)];
@@ -48,27 +75,29 @@ static Range run_ordinals(const Node *node, size_t run) {
     return (Range){(uint32_t)node_run_first(node, run), (uint32_t)node->runs[run].last + 1};
 }
 
-/* The cost of taking the postings of the ordinals that a node keeps, or `limit` if that is less.
- * `only_child` is the one node that they all lead to, or NULL. */
-static uint64_t postings_cost(const Walk *walk, const Node *node, Range rows, uint64_t limit,
-                              const Node **only_child) {
+/* The cost of taking the postings of the ordinals that a node keeps. */
+static uint64_t postings_cost(const Walk *walk, const Node *node, Range rows) {
     const Level *level = &walk->index->levels[node->level];
-    uint64_t cost = 0;
-    bool several = node->run_count > limit;
-    *only_child = NULL;
-    for (size_t run = 0; node->run_count <= limit && run < node->run_count; run++) {
-        const Node *child = node->runs[run].child;
-        if (child == TERMINAL(NO))
+    uint64_t lists = 0, postings = 0;
+    for (size_t run = 0; run < node->run_count; run++) {
+        if (node->runs[run].child == TERMINAL(NO))
             continue;
-        several |= *only_child && *only_child != child;
-        *only_child = child;
-        Range ordinals = run_ordinals(node, run), postings = level_postings(level, ordinals);
-        cost += (uint64_t)(ordinals.end - ordinals.first) * ORDINAL_COST +
-                share_of(walk, postings.end - postings.first, rows) * POSTING_COST;
+        Range ordinals = run_ordinals(node, run), places = level_postings(level, ordinals);
+        lists += ordinals.end - ordinals.first;
+        postings += places.end - places.first;
     }
-    if (several)
-        *only_child = NULL;
-    return node->run_count > limit ? limit : MIN(cost, limit);
+    return lists * ORDINAL_COST + share_of(walk, postings, rows) * POSTING_COST;
+}
+
+/* The one node that all kept ordinals lead to, or NULL. */
+static const Node *only_child(const Node *node) {
+    const Node *only = NULL;
+    for (const Run *run = node->runs; run < node->runs + node->run_count; run++) {
+        if (only && run->child != only && run->child != TERMINAL(NO))
+            return NULL;
+        only = run->child == TERMINAL(NO) ? only : run->child;
+    }
+    return only;
 }
 
 /* Every kept row passes each node of a chain of only children, so any of them can supply the
@@ -77,10 +106,11 @@ static const Node *choose_postings(const Walk *walk, const Node *node, Range row
     const Level *above = &walk->index->levels[node->level - 1];
     uint64_t least = share_of(walk, above->postings.count, rows) * GROUP_COST;
     const Node *best = NULL;
-    for (const Node *next; node && node->run_count && least > ORDINAL_COST; node = next) {
-        uint64_t cost = postings_cost(walk, node, rows, least, &next);
+    for (; node && node->run_count && least > MAX(node->run_count, GROUP_COST);
+         node = only_child(node)) {
+        uint64_t cost = postings_cost(walk, node, rows);
         best = cost < least ? node : best;
-        least = cost;
+        least = MIN(least, cost);
     }
     return best;
 }
@@ -108,16 +138,17 @@ static bool sort_starts(Walk *walk, Starts *starts, uint32_t end) {
 
 static bool gather_ordinal(Walk *walk, const Level *level, uint32_t ordinal, Range rows,
                            Starts *starts) {
+    size_t before = starts->count;
     Range postings = level_postings(level, (Range){ordinal, ordinal + 1});
-    for (uint64_t i = section_seek(&level->postings, postings.first, postings.end, rows.first);
+    for (uint32_t i = section_seek(&level->postings, postings.first, postings.end, rows.first);
          i < postings.end; i++) {
         uint32_t row = (uint32_t)section_get(&level->postings, i);
         if (row >= rows.end)
             break;
-        if (!PUSH(&walk->scratch, *starts, row) || !task_continue(walk->task, 1))
+        if (!PUSH(&walk->scratch, *starts, row))
             return false;
     }
-    return task_continue(walk->task, 1);
+    return task_continue(walk->task, 1 + (starts->count - before) / 8);
 }
 
 /* The first row of each group, among these rows, whose ordinal the node keeps. */
@@ -139,11 +170,12 @@ static bool walk_postings(Walk *walk, const Node *node, const Node *source, Rang
     Starts starts = {0};
     if (!gather(walk, source, rows, &starts))
         return false;
+    const Node *known = source == node ? only_child(node) : NULL;
     for (size_t i = 0; i < starts.count; i++) {
         Range group = {starts.items[i], rows.end};
         if (group.first < rows.first) /* only in a damaged file */
             continue;
-        const Node *below = node;
+        const Node *below = known ? known : node;
         while (below->level <= source->level) {
             uint32_t ordinal = level_ordinal(&walk->index->levels[below->level], group.first);
             below = below->runs[node_find_run(below, ordinal)].child;
@@ -151,22 +183,14 @@ static bool walk_postings(Walk *walk, const Node *node, const Node *source, Rang
         if (below == TERMINAL(NO))
             continue;
         rows.first = group.end = rows_agreeing_end(walk->index, depth, source->level + 1U, group);
-        if (!walk_rows(walk, below, group, source->level + 1U))
+        if (!task_continue(walk->task, 1) || !walk_rows(walk, below, group, source->level + 1U))
             return false;
     }
     arena_release(&walk->scratch, mark);
     return true;
 }
 
-/* The rows agree on the levels above `depth`, and the node tests none of those. */
-static bool walk_rows(Walk *walk, const Node *node, Range rows, unsigned depth) {
-    Arena *arena = walk->task->arena;
-    if (!task_continue(walk->task, 1))
-        return false;
-    if (!node->run_count)
-        return node == TERMINAL(NO) ||
-               (ranges_add(arena, &walk->verdicts->kept, rows) &&
-                (node == TERMINAL(YES) || ranges_add(arena, &walk->verdicts->doubtful, rows)));
+static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth) {
     if (node->level == depth)
         return leapfrog(walk, node, rows);
     const Node *source = choose_postings(walk, node, rows);
