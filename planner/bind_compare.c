@@ -47,6 +47,22 @@ static const Expr *mismatch(Binder *binder, const Expr *a, const Expr *b, Span s
 
 /* ---- Rows ---- */
 
+/* A row is built whole, so no field that could fail may be skipped or folded away. */
+static const Expr *join_fields(Binder *binder, ExprKind kind, Operands parts, Span span) {
+    bool may_fail = false;
+    for (size_t i = 0; parts.items && i < parts.count; i++) {
+        const Expr *part = parts.items[i];
+        bool joins = part->kind == EXPR_AND || part->kind == EXPR_OR;
+        may_fail |= joins ? part->eager : part->depth > 1;
+    }
+    if (!may_fail)
+        return make_junction(binder, kind, parts, span);
+    Expr *expr = expr_create(binder, kind, BOOLEAN, span, parts);
+    if (expr)
+        expr->eager = true;
+    return expr_finish(binder, expr);
+}
+
 /* (a, b) < (x, y) is a < x OR (a = x AND b < y). Halving keeps a wide row from nesting deeply. */
 static const Expr *compare_fields(Binder *binder, Comparison comparison, const Expr *const *left,
                                   const Expr *const *right, size_t count, Span span) {
@@ -57,7 +73,7 @@ static const Expr *compare_fields(Binder *binder, Comparison comparison, const E
         for (size_t i = 0; parts.items && i < count; i++)
             if (!(parts.items[i] = make_comparison(binder, comparison, left[i], right[i], span)))
                 return NULL;
-        return make_junction(binder, comparison == COMPARE_EQUAL ? EXPR_AND : EXPR_OR, parts, span);
+        return join_fields(binder, comparison == COMPARE_EQUAL ? EXPR_AND : EXPR_OR, parts, span);
     }
     size_t half = count / 2;
     Comparison strict = comparison <= COMPARE_LESS_EQUAL ? COMPARE_LESS : COMPARE_GREATER;
@@ -65,8 +81,8 @@ static const Expr *compare_fields(Binder *binder, Comparison comparison, const E
     const Expr *same = compare_fields(binder, COMPARE_EQUAL, left, right, half, span);
     const Expr *rest =
         compare_fields(binder, comparison, left + half, right + half, count - half, span);
-    rest = make_junction(binder, EXPR_AND, OPERANDS(binder, same, rest), span);
-    return make_junction(binder, EXPR_OR, OPERANDS(binder, before, rest), span);
+    rest = join_fields(binder, EXPR_AND, OPERANDS(binder, same, rest), span);
+    return join_fields(binder, EXPR_OR, OPERANDS(binder, before, rest), span);
 }
 
 OUT_OF_LINE static const Expr *compare_rows(Binder *binder, Comparison comparison, const Expr *left,

@@ -43,6 +43,20 @@ static const Expr *as_date_if_digits(Binder *binder, const Expr *constant) {
     return date ? date : constant;
 }
 
+/* Without its quotes, 2026-07-14 is a subtraction. Gives the text that was meant. */
+static const Expr *as_text_if_unquoted(Binder *binder, const Expr *constant) {
+    Text source = binder->task->source;
+    if (constant->span.offset >= source.length)
+        return constant;
+    source = text_head(text_from(source, constant->span.offset), constant->span.length);
+    size_t digits = text_span(source, "0123456789");
+    const Expr *text =
+        digits && digits < source.length && text_span(source, "0123456789-/") == source.length
+            ? make_constant(binder, TYPE(TYPE_VARCHAR), TEXT_VALUE(source), NOWHERE)
+            : NULL;
+    return text ? text : constant;
+}
+
 /* Writes the literal of `subject`'s type that was probably meant. False if there is none. */
 static bool put_fitting_literal(Binder *binder, Buffer *out, const Expr *subject,
                                 const Expr *constant) {
@@ -50,6 +64,7 @@ static bool put_fitting_literal(Binder *binder, Buffer *out, const Expr *subject
     if (constant->kind != EXPR_CONSTANT || is_null_constant(constant) ||
         constant->type.kind > TYPE_TIMESTAMP_TZ)
         return false;
+    constant = as_text_if_unquoted(binder, constant);
     if (type_is_time(subject->type) ||
         (key && key->rule && key->rule->kind == &date_rule && type_is_text(subject->type)))
         constant = as_date_if_digits(binder, constant);

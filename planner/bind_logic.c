@@ -17,7 +17,7 @@ const Expr *as_condition(Binder *binder, const Expr *expr) {
 /* Only short ones, or a deep nest of them would be copied again at each level. */
 static bool is_flattened(const Expr *operand, ExprKind kind) {
     enum { FLATTENED_MAX = 64 };
-    return operand->kind == kind && operand->count <= FLATTENED_MAX;
+    return operand->kind == kind && !operand->eager && operand->count <= FLATTENED_MAX;
 }
 
 static Operands flatten(Binder *binder, ExprKind kind, Operands operands, size_t total) {

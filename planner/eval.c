@@ -15,23 +15,22 @@ static inline void evaluate(Evaluator *evaluator, const Expr *expr, Value *out) 
 
 /* `decisive` is the value that settles it: false for AND, true for OR. */
 OUT_OF_LINE static void evaluate_junction(Evaluator *evaluator, const Expr *expr, Value *out) {
-    bool decisive = expr->kind == EXPR_OR;
+    bool decisive = expr->kind == EXPR_OR, eager = expr->eager && evaluator->tries, decided = false;
     unsigned seen = 0;
-    for (uint32_t i = 0; i < expr->count; i++) {
+    for (uint32_t i = 0; i < expr->count && (eager || !decided); i++) {
         evaluate(evaluator, expr->args[i], out);
-        if (out->state == VALUE_KNOWN && out->integer == decisive) {
-            /* Whether try sees the failure depends on the order that the engine picks. */
-            if (seen & 1U << VALUE_FAILED)
-                out->state = VALUE_UNKNOWN;
-            return;
-        }
+        decided |= out->state == VALUE_KNOWN && out->integer == decisive;
         seen |= 1U << out->state;
     }
-    *out = INTEGER_VALUE(!decisive);
-    out->state = seen & 1U << VALUE_UNKNOWN  ? VALUE_UNKNOWN
-                 : seen & 1U << VALUE_FAILED ? VALUE_FAILED
-                 : seen & 1U << VALUE_NULL   ? VALUE_NULL
-                                             : VALUE_KNOWN;
+    *out = INTEGER_VALUE(decided == decisive);
+    /* Whether try sees a failure that need not have been met depends on the engine's order. */
+    if (seen & 1U << VALUE_FAILED)
+        out->state =
+            eager || !(decided || seen & 1U << VALUE_UNKNOWN) ? VALUE_FAILED : VALUE_UNKNOWN;
+    else if (seen & 1U << VALUE_UNKNOWN && (!decided || evaluator->tries))
+        out->state = VALUE_UNKNOWN;
+    else if (seen & 1U << VALUE_NULL && !decided)
+        out->state = VALUE_NULL;
 }
 
 OUT_OF_LINE static void evaluate_comparison(Evaluator *evaluator, const Expr *expr, Value *out) {

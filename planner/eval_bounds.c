@@ -35,7 +35,7 @@ static unsigned conjunction(unsigned a, unsigned b) {
 OUT_OF_LINE static void bound_junction(Evaluator *evaluator, const Expr *expr, Bounds *out) {
     bool flip = expr->kind == EXPR_OR;
     unsigned all = MAY_BE_TRUE;
-    for (uint32_t i = 0; i < expr->count && all != MAY_BE_FALSE; i++) {
+    for (uint32_t i = 0; i < expr->count && (all != MAY_BE_FALSE || expr->eager); i++) {
         bound(evaluator, expr->args[i], out);
         all = conjunction(all, flip ? negated(outcomes_of(out)) : outcomes_of(out));
     }

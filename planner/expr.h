@@ -50,6 +50,7 @@ struct Expr {
         Value constant;
         unsigned level;
         Comparison comparison;
+        bool eager; /* an AND or OR of rows: inside try, any field's failure is its own */
         struct {
             const Value *values; /* known, sorted and distinct */
             size_t count;

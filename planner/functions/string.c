@@ -188,17 +188,57 @@ static Bounds bound_trim(Call *call, const Bounds *args) {
 
 /* ---- Characters ---- */
 
-/* The variant is the first letter of the case to change. */
+static int32_t decode(Text character) {
+    size_t size = MIN(character.length, 4);
+    int32_t point = character.data[0] & (size > 1 ? 0x7f >> size : 0xff);
+    for (size_t i = 1; i < size; i++)
+        point = point << 6 | (character.data[i] & 0x3f);
+    return point;
+}
+
+static void encode(int32_t point, size_t size, char *out) {
+    for (size_t i = size - 1; i; i--, point >>= 6)
+        out[i] = (char)(0x80 | (point & 0x3f));
+    out[0] = (char)(point | (size > 1 ? 0xff00 >> MIN(size, 4) : 0));
+}
+
+/* The point in the other case, itself if it has none, or -1 if it is in no range listed here. */
+static int32_t with_case(int32_t point, bool upper) {
+    static const struct {
+        int32_t first,
+            last;         /* capitals; or with a distance of 1, capitals and small ones in turn */
+        int32_t distance; /* to the small letter; 0 where there is no case */
+    } ranges[] = {{'A', 'Z', 32},      {0, 0xb4, 0},        {0xc0, 0xd6, 32},
+                  {0xd8, 0xde, 32},    {0xdf, 0xdf, 0},     {0x100, 0x12f, 1},
+                  {0x139, 0x148, 1},   {0x14a, 0x177, 1},   {0x179, 0x17e, 1},
+                  {0x391, 0x3a1, 32},  {0x3a3, 0x3a9, 32},  {0x400, 0x40f, 80},
+                  {0x410, 0x42f, 32},  {0x590, 0xfff, 0},   {0x2000, 0x20ff, 0},
+                  {0x3000, 0x9fff, 0}, {0xac00, 0xd7a3, 0}, {0x1f300, 0x1faff, 0}};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        int32_t first = ranges[i].first, last = ranges[i].last, distance = ranges[i].distance;
+        if (distance == 1 && point >= first && point <= last)
+            return point - (point - first) % 2 + !upper;
+        if (point >= first && point <= last)
+            return upper ? point : point + distance;
+        if (distance > 1 && point >= first + distance && point <= last + distance)
+            return upper ? point - distance : point;
+    }
+    return -1;
+}
+
+/* The variant is true for capitals. No listed character changes its length. */
 static Value change_case(Call *call, const Value *args) {
     Text text = args[0].text;
-    char *changed = text_is_ascii(text) ? call_alloc(call, text.length) : NULL;
-    if (!changed)
-        return UNKNOWN_VALUE;
-    for (size_t i = 0; i < text.length; i++) {
-        int offset = text.data[i] - call_variant(call);
-        changed[i] = (char)(offset >= 0 && offset < 26 ? text.data[i] ^ 0x20 : text.data[i]);
+    char *changed = call_alloc(call, text.length);
+    for (size_t at = 0; changed && at < text.length;) {
+        Text character = first_character(text_from(text, at));
+        int32_t point = with_case(decode(character), call_variant(call));
+        if (point < 0)
+            return UNKNOWN_VALUE;
+        encode(point, character.length, changed + at);
+        at += character.length;
     }
-    return TEXT_VALUE(((Text){changed, text.length}));
+    return changed ? TEXT_VALUE(((Text){changed, text.length})) : UNKNOWN_VALUE;
 }
 
 static Bounds bound_change_case(Call *call, const Bounds *args) {
@@ -247,20 +287,12 @@ static Value chr(Call *call, const Value *args) {
     char *text = call_alloc(call, size);
     if (!text)
         return UNKNOWN_VALUE;
-    for (size_t i = size - 1; i; i--, point >>= 6)
-        text[i] = (char)(0x80 | (point & 0x3f));
-    text[0] = (char)(point | (size > 1 ? 0xff00 >> size : 0));
+    encode((int32_t)point, size, text);
     return TEXT_VALUE(((Text){text, size}));
 }
 
 static Value codepoint(Call *call, const Value *args) {
-    Text text = args[0].text;
-    if (length(call, args).integer != 1)
-        return FAILED_VALUE;
-    int64_t point = text.data[0] & (text.length > 1 ? 0x7f >> MIN(text.length, 4) : 0x7f);
-    for (size_t i = 1; i < MIN(text.length, 4); i++)
-        point = point << 6 | (text.data[i] & 0x3f);
-    return INTEGER_VALUE(point);
+    return length(call, args).integer == 1 ? INTEGER_VALUE(decode(args[0].text)) : FAILED_VALUE;
 }
 
 /* clang-format off */
@@ -270,7 +302,7 @@ static const Function rows[] = {
     {"concat", "ss*>s", concat, .bounds = bound_concat},
     {"concat_ws", "ss*>s", concat_ws, bound_concat_ws, .takes_null = true},
     {"length", "c>i", length, .bounds = bound_length},
-    {"lower", "c>1", change_case, bound_change_case, .variant = 'A'},
+    {"lower", "c>1", change_case, bound_change_case, .variant = false},
     {"lpad", "sis>s", pad, bound_pad, .variant = true},
     {"ltrim", "c?s>s", trim, bound_trim, .variant = LEADING},
     {"reverse", "s>s", .value = reverse},
@@ -280,7 +312,7 @@ static const Function rows[] = {
     {"substring", "vi?i>s", substr, .bounds = bound_substr},
     {"translate", "sss>s", .value = translate},
     {"trim", "c?s>s", trim, bound_trim, .variant = LEADING | TRAILING},
-    {"upper", "c>1", change_case, bound_change_case, .variant = 'a'},
+    {"upper", "c>1", change_case, bound_change_case, .variant = true},
 };
 /* clang-format on */
 

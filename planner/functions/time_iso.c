@@ -54,24 +54,24 @@ static ValueState civil_time(Civil civil, int64_t *local) {
     return VALUE_KNOWN;
 }
 
-/* Takes y-M-d. A year with a sign is not evaluated. */
-static ValueState take_date(Text *text, size_t year_digits, Civil *civil) {
+/* Takes y-M-d. A negative year becomes 0, which is not evaluated either. */
+static bool take_date(Text *text, size_t year_digits, Civil *civil) {
     *civil = (Civil){0};
-    if (text_span(*text, "+-"))
-        return VALUE_UNKNOWN;
-    return text_take_digits(text, 9, &civil->year) >= year_digits &&
-                   take_after(text, '-', &civil->month) && take_after(text, '-', &civil->day)
-               ? VALUE_KNOWN
-               : VALUE_FAILED;
+    bool negative = text_take(text, '-');
+    if (!negative)
+        text_take(text, '+');
+    bool taken = text_take_digits(text, 9, &civil->year) >= year_digits &&
+                 take_after(text, '-', &civil->month) && take_after(text, '-', &civil->day);
+    civil->year *= !negative;
+    return taken;
 }
 
 ValueState timestamp_read(Text text, TimeText *parts) {
     Civil civil;
     size_t scale = 0;
     *parts = (TimeText){0};
-    ValueState state = take_date(&text, 4, &civil);
-    if (state != VALUE_KNOWN)
-        return state;
+    if (!take_date(&text, 4, &civil))
+        return VALUE_FAILED;
     Text clock = text;
     int hour;
     bool timed = take_after(&clock, ' ', &hour) && take_after(&clock, ':', &civil.minute);
@@ -108,16 +108,16 @@ static Value timestamp_from_text(Call *call, Text text) {
 }
 
 Value time_from_text(Call *call, Text text) {
-    if (!text_is_ascii(text) || text_has_control(text))
+    /* Trino trims more than spaces. */
+    if (text_find(text, TEXT("-")) != SIZE_MAX && (!text_is_ascii(text) || text_has_control(text)))
         return UNKNOWN_VALUE;
     text = text_trim(text);
     if (call->expr->type.kind != TYPE_DATE)
         return timestamp_from_text(call, text);
     Civil civil;
     int64_t local;
-    ValueState state = take_date(&text, 1, &civil);
-    if (state == VALUE_KNOWN)
-        state = text.length ? VALUE_FAILED : civil_time(civil, &local);
+    ValueState state =
+        take_date(&text, 1, &civil) && !text.length ? civil_time(civil, &local) : VALUE_FAILED;
     return state == VALUE_KNOWN ? time_value(call->expr->type, local, NULL) : STATE_VALUE(state);
 }
 

@@ -88,7 +88,8 @@ static const struct {
      "($i IN (1, 2, 3<|, NULL>))|($s IN ('02', '10', '20200107'))|($i IS NULL)|(NOT $b)|($b "
      "<AND|OR> $b)|"
      "($s LIKE '<2020%|%1|%-01-%|2_2%0|__|1%|%0%1%|20200_07>')|starts_with($s, <'2020-0'|'1'|$s>)|"
-     "regexp_like($s, '<^2020.0[12]|1$|^1|0-|^(?:20)+$|^.*3|^0?>')|try($b)>"},
+     "regexp_like($s, '<^2020.0[12]|1$|^1|0-|^(?:20)+$|^.*3|^0?>')|try($b)|try(($i, $i) = (1, "
+     "$i))>"},
 };
 
 /* Returns the end of the choice or template that starts at `c`, and writes it if `out` is given. */

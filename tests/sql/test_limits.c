@@ -127,9 +127,7 @@ START_TEST(functions_cost_a_logarithm) {
         {EVERY("bigint"), "n / 10 = 7 OR try(abs(n - 5)) < 2", 13},
         {EVERY("bigint"), "CAST(n AS varchar) = '42'", 1},
         {EVERY("string"), "TRY_CAST(n AS integer) BETWEEN -5 AND 5", 11},
-        {FIELDS,
-         "try(date(concat(y, '-', m, '-', d))) BETWEEN DATE '2024-02-01' AND DATE '2024-03-31'",
-         60},
+        {FIELDS, "try(date(concat(y, '-', m, '-', d))) = DATE '2024-02-29'", 1},
         {FIELDS, "try(date_parse(y || m || d, '%Y%m%d')) >= DATE '9999-01-01'", 365},
         {FIELDS, "format('%s/%02d', y, CAST(m AS int)) = '2026/07'", 31},
     };
