@@ -1,6 +1,7 @@
 /* Matching paths against a plan, and against a filter alone. */
 #include "base/hive.h"
 #include "tests/catalog/ddl.h"
+#include "tests/support/brute.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -191,6 +192,75 @@ START_TEST(follows_an_index_to_odd_places) {
     pfx_table_free(table);
 }
 
+static const pfx_match *match_of(pfx_matcher *matcher, Text path) {
+    const pfx_match *match;
+    if (pfx_matcher_match(&match, matcher, path.data, path.length, NULL) != PFX_OK)
+        ck_abort();
+    return match;
+}
+
+/* A location must get its partition's verdict, and no folder above a selected one may be shut. */
+static bool is_matched_well(pfx_matcher *matcher, Text location, bool selected) {
+    const pfx_match *match = match_of(matcher, location);
+    if (match->verdict != (selected ? PFX_SELECTED : PFX_REJECTED) ||
+        match->location_length != location.length)
+        return false;
+    for (size_t length = 1; selected && length < location.length; length++) {
+        if (location.data[length - 1] != '/')
+            continue;
+        match = match_of(matcher, text_head(location, length));
+        if (match->verdict != PFX_ABOVE && !(match->values && match->verdict <= PFX_REJECTED))
+            return false;
+    }
+    return true;
+}
+
+static bool is_listed(const Texts *texts, Text text) {
+    for (size_t i = 0; i < texts->count; i++)
+        if (text_equal(texts->items[i], text))
+            return true;
+    return false;
+}
+
+static void compare_with_plan(Arena *arena, Random *random, const Model *model, const char *sql) {
+    pfx_table *table = parse_table(model->ddl, NULL);
+    pfx_filter *filter;
+    pfx_plan *plan;
+    ck_assert_int_eq(pfx_filter_parse(&filter, sql, strlen(sql), NULL, NULL), PFX_OK);
+    if (pfx_plan_bind(&plan, table, filter, NULL, NULL) == PFX_OK) {
+        pfx_cursor *cursor;
+        pfx_matcher *of_plan, *of_filter;
+        ck_assert_int_eq(pfx_plan_partitions(&cursor, plan, NULL, NULL), PFX_OK);
+        ck_assert_int_eq(pfx_plan_matcher(&of_plan, plan, NULL), PFX_OK);
+        ck_assert_int_eq(pfx_table_matcher(&of_filter, table, filter, NULL, NULL), PFX_OK);
+        Texts selected = read_cursor(arena, cursor);
+        for (int i = 0; i < 30; i++) {
+            Text location =
+                model->partitions.items[random_below(random, model->partitions.count)].location;
+            bool listed = is_listed(&selected, location);
+            ck_assert_msg(is_matched_well(of_plan, location, listed) &&
+                              (!pfx_plan_describe(plan)->exact ||
+                               is_matched_well(of_filter, location, listed)),
+                          "%.*s\n%s\n%s", SHOW(location), model->ddl, sql);
+        }
+        pfx_matcher_free(of_filter);
+        pfx_matcher_free(of_plan);
+    }
+    pfx_plan_free(plan);
+    pfx_filter_free(filter);
+    pfx_table_free(table);
+}
+
+START_TEST(agrees_with_the_plan) {
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        Random random = {seed};
+        Arena arena = {0};
+        Model model = model_create(&arena, &random);
+        compare_with_plan(&arena, &random, &model, model_filter(&arena, &random, &model));
+        arena_free(&arena);
+    }
+}
+
 static pfx_status match_with_both(pfx_allocator allocator) {
     static const char *const paths[] = {"s3://b/t/a/Trail/2026/07/14/09/f", "s3://b/t/c/"};
     pfx_table *table = parse_table(TRAIL, NULL);
@@ -221,4 +291,4 @@ TESTS(judges_objects_and_folders, says_why_a_path_is_outside,
       rejects_other_values_of_an_injected_key,
       selects_a_shared_location_if_any_of_its_partitions_is, a_table_without_keys_is_one_partition,
       discovers_partitions_without_an_index, needs_the_filters_parameters,
-      follows_an_index_to_odd_places, survives_each_failed_allocation)
+      follows_an_index_to_odd_places, agrees_with_the_plan, survives_each_failed_allocation)
