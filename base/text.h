@@ -45,6 +45,26 @@ static inline int text_compare(Text a, Text b) {
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
+/* Copies the text and returns its end. Keys and folder names are so short that two overlapping
+ * moves beat a call to memcpy. */
+static inline char *text_write(Text text, char *out) {
+    size_t length = text.length;
+    if (length > 16) {
+        memcpy(out, text.data, length);
+    } else if (length >= 8) {
+        memcpy(out, text.data, 8);
+        memcpy(out + length - 8, text.data + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(out, text.data, 4);
+        memcpy(out + length - 4, text.data + length - 4, 4);
+    } else if (length) {
+        out[0] = text.data[0];
+        out[length / 2] = text.data[length / 2];
+        out[length - 1] = text.data[length - 1];
+    }
+    return out + length;
+}
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

@@ -14,10 +14,7 @@ static const Dictionary *dictionary_of(const Space *space) {
 }
 
 static size_t spell_entry(const Space *space, uint64_t ordinal, char *out) {
-    Text path = dictionary_of(space)->entries[ordinal].path;
-    if (path.length)
-        memcpy(out, path.data, path.length);
-    return path.length;
+    return (size_t)(text_write(dictionary_of(space)->entries[ordinal].path, out) - out);
 }
 
 static Value entry_value(const Space *space, uint64_t ordinal, char *room) {
