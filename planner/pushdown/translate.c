@@ -126,8 +126,9 @@ static const char *find_obstacle(const Translation *translation, const Step *ste
 }
 
 /* Goes down until the column is a scan's, is computed, or can go no further. `compared` says that
- * only its order matters. */
-static Site follow(const Translation *translation, Site site, bool compared) {
+ * only its order matters. It is out of line to keep the frame of translate small. */
+__attribute__((noinline)) static Site follow(const Translation *translation, Site site,
+                                             bool compared) {
     Work *work = translation->work;
     const Syntax *column = site.node;
     uint32_t attribute;
