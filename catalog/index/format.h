@@ -45,6 +45,7 @@ enum {
     LEVEL_TEXTS,    /* each ordinal's path text, then its value unless that is the same */
     LEVEL_OFFSETS,  /* into the texts: two for each ordinal, and the end */
     LEVEL_SLOTS,    /* a hash table of path texts: 0, or one more than an ordinal */
+    LEVEL_FALLS,    /* the ordinals whose path text does not sort after the one before */
     LEVEL_ORDINALS, /* by row */
     LEVEL_STARTS,   /* into the postings: one for each ordinal, and the end */
     LEVEL_POSTINGS, /* the first row of each group that has the ordinal, rising */
@@ -60,11 +61,10 @@ enum {
 };
 
 enum {
-    FLAG_PATHS_SORTED = 1, /* path texts rise with their ordinals */
-    FLAG_DELIMITED = 2,    /* no path text is another one followed by punctuation */
-    FLAG_NUMBERS = 4,      /* text values are all digits, and of one width */
-    FLAG_TIMES = 8,        /* text values differ only in digits, which spell a time */
-    FLAG_DISTINCT = 16     /* no value has two spellings */
+    FLAG_DISTINCT = 1,  /* no value has two spellings */
+    FLAG_DELIMITED = 2, /* no path text is another one followed by punctuation */
+    FLAG_NUMBERS = 4,   /* text values are all digits, and of one width */
+    FLAG_TIMES = 8      /* text values differ only in digits, which spell a time */
 };
 
 static inline size_t level_section(unsigned level, unsigned section) {

@@ -148,12 +148,23 @@ static Bounds space_bounds(const Space *space, uint64_t first, uint64_t last, Ar
     return bounds;
 }
 
+/* Path texts are sorted from one fall to the next, as 10 to 99 are. */
 static uint64_t space_block(const Space *space, uint64_t ordinal, size_t *shared) {
     const Level *level = level_of(space);
     Text path = level_path(level, ordinal), start = text_head(path, *shared);
-    if (!(level->flags & FLAG_PATHS_SORTED))
-        return *shared ? ordinal : space->last;
-    ordinal = seek_start(level, (Range){(uint32_t)ordinal + 1, level->count}, start, false) - 1;
+    uint32_t fall = section_seek(&level->falls, 0, (uint32_t)level->falls.count, ordinal + 1);
+    Range open = {(uint32_t)ordinal + 1, level->count};
+    if (fall < level->falls.count)
+        open.end = (uint32_t)section_get(&level->falls, fall);
+    /* Most blocks are short. */
+    for (uint32_t step = 1; open.first + step <= open.end; step *= 4) {
+        if (text_starts_with(level_path(level, open.first + step - 1), start))
+            open.first += step;
+        else
+            open.end = open.first + step - 1;
+        step = MIN(step, UINT32_MAX / 16);
+    }
+    ordinal = seek_start(level, open, start, false) - 1;
     *shared = MAX(*shared, text_shared_length(path, level_path(level, ordinal)));
     return ordinal;
 }
@@ -193,12 +204,14 @@ bool level_open(Level *level, Type type, const Section *sections, uint32_t rows)
                      .texts = sections[LEVEL_TEXTS],
                      .offsets = sections[LEVEL_OFFSETS],
                      .slots = sections[LEVEL_SLOTS],
+                     .falls = sections[LEVEL_FALLS],
                      .ordinals = sections[LEVEL_ORDINALS],
                      .starts = sections[LEVEL_STARTS],
                      .postings = sections[LEVEL_POSTINGS]};
     return count <= (uint64_t)rows + 1 && (count || !rows) && known <= count &&
            level->space.longest <= section_bytes(&level->texts) && level->slots.count > count &&
-           level->slots.most == count && level->ordinals.count == rows &&
+           level->slots.most == count && level->falls.count <= count &&
+           level->falls.most == count && level->ordinals.count == rows &&
            level->ordinals.most == level->space.last && level->postings.count <= rows &&
            level->starts.most == level->postings.count && level->postings.most < MAX(rows, 1);
 }

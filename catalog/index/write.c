@@ -88,6 +88,20 @@ static bool write_text(Writer *writer, size_t number, Text text) {
     return true;
 }
 
+static bool write_numbers(Writer *writer, size_t number, const uint32_t *numbers, uint32_t count,
+                          uint32_t most) {
+    Section section;
+    if (!add_section(writer, number, count, most, &section))
+        return false;
+    Packer packer = packer_start(&section);
+    for (uint32_t i = 0; i < count; i++) {
+        pack(&packer, numbers[i]);
+        if (i % BATCH == 0 && !task_continue(writer->task, BATCH))
+            return false;
+    }
+    return true;
+}
+
 /* Moves on to the next few rows. False after the last, or on failure. */
 static bool next_batch(const Writer *writer, Range *rows) {
     *rows = (Range){rows->end, MIN(rows->end + BATCH, writer->merge->rows)};
@@ -132,12 +146,15 @@ static unsigned shapes_of(Text value, Text first) {
     return flags | (digits_as_time(value, &time) ? FLAG_TIMES : 0);
 }
 
+typedef LIST(uint32_t) Falls;
+
 /* Works out the facts, but for FLAG_DELIMITED. Returns the length of LEVEL_TEXTS. */
-static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FACT_COUNT]) {
+static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FACT_COUNT],
+                       Falls *falls) {
     const Merge *merge = writer->merge;
     Type type = level_type(merge->table, level);
     unsigned shapes = type.kind == TYPE_VARCHAR ? FLAG_NUMBERS | FLAG_TIMES : 0;
-    unsigned order = FLAG_PATHS_SORTED | FLAG_DISTINCT;
+    unsigned distinct = FLAG_DISTINCT;
     Text first = {0};
     DictionaryEntry previous = {0};
     uint64_t length = 0;
@@ -147,9 +164,9 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         length += entry.path.length + value_encode(type, &entry.value, entry.path, room).length;
         facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
         if (i && text_compare(previous.path, entry.path) >= 0)
-            order &= ~(unsigned)FLAG_PATHS_SORTED;
+            (void)PUSH(writer->task->arena, *falls, i);
         if (i && !nullable_compare(type, &previous.value, &entry.value))
-            order &= ~(unsigned)FLAG_DISTINCT;
+            distinct = 0;
         previous = entry;
         facts[FACT_KNOWN] += entry.value.state == VALUE_KNOWN;
         if (entry.value.state != VALUE_KNOWN || !type_is_text(type))
@@ -159,7 +176,7 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         facts[FACT_WIDTH] = same_width ? entry.value.text.length : 0;
         shapes &= shapes ? shapes_of(entry.value.text, first) : 0;
     }
-    facts[FACT_FLAGS] = shapes | order;
+    facts[FACT_FLAGS] = shapes | distinct;
     return length;
 }
 
@@ -186,7 +203,8 @@ static bool is_delimited(Writer *writer, unsigned level, const Section *slots, s
 
 static bool write_dictionary(Writer *writer, unsigned level) {
     const Merge *merge = writer->merge;
-    uint64_t facts[FACT_COUNT] = {0}, length = survey(writer, level, facts);
+    Falls falls = {0};
+    uint64_t facts[FACT_COUNT] = {0}, length = survey(writer, level, facts, &falls);
     uint64_t count = merge->levels[level].count, offset = 0;
     Section told, texts, offsets, slots;
     if (!add_section(writer, level_section(level, LEVEL_FACTS), FACT_COUNT, UINT32_MAX, &told) ||
@@ -213,21 +231,8 @@ static bool write_dictionary(Writer *writer, unsigned level) {
         facts[FACT_FLAGS] |= FLAG_DELIMITED;
     for (size_t i = 0; i < FACT_COUNT; i++)
         section_set(&told, i, facts[i]);
-    return task_ok(writer->task);
-}
-
-static bool write_numbers(Writer *writer, size_t number, const uint32_t *numbers, uint32_t count,
-                          uint32_t most) {
-    Section section;
-    if (!add_section(writer, number, count, most, &section))
-        return false;
-    Packer packer = packer_start(&section);
-    for (uint32_t i = 0; i < count; i++) {
-        pack(&packer, numbers[i]);
-        if (i % BATCH == 0 && !task_continue(writer->task, BATCH))
-            return false;
-    }
-    return true;
+    return write_numbers(writer, level_section(level, LEVEL_FALLS), falls.items,
+                         (uint32_t)falls.count, (uint32_t)count);
 }
 
 /* `next` counts each ordinal's groups, and then says where its next posting goes. */

@@ -1,0 +1,195 @@
+/* Random sparse indexes against brute force. PROPERTY_TABLES=100000 makes a long run. */
+#include "projection/layout.h"
+#include "tests/index/fixture.h"
+#include "tests/support/brute.h"
+
+enum { FILTERS_PER_TABLE = 8 };
+
+typedef struct {
+    Arena *arena;
+    Random random;
+    Model full;   /* filters take their constants from it */
+    Model sparse; /* what the index holds */
+    size_t plans, cutting, drops;
+} Trial;
+
+static bool one_in(Trial *trial, size_t odds) {
+    return !random_below(&trial->random, odds);
+}
+
+/* Now and then NULL, or the same value in another spelling. */
+static const ModelValue *vary(Trial *trial, const ModelValue *value) {
+    static const ModelValue null = {{.state = VALUE_NULL}, HIVE_NULL, HIVE_NULL};
+    if (one_in(trial, 12))
+        return &null;
+    if (!one_in(trial, 12) || value->path[0] == '%' || value->path[0] & 0x80)
+        return value;
+    ModelValue *escaped = NEW(trial->arena, ModelValue);
+    *escaped = *value;
+    escaped->path = arena_printf(trial->arena, "%%%02X%s", value->path[0], value->path + 1);
+    return escaped;
+}
+
+/* Elsewhere, beside the table's folders, or inside another partition. */
+static Text custom_location(Trial *trial, Text laid_out) {
+    Text parent = trial->sparse.partitions.count && one_in(trial, 2)
+                      ? trial->sparse.partitions.items[trial->sparse.partitions.count - 1].location
+                      : laid_out;
+    if (one_in(trial, 3))
+        parent = one_in(trial, 2) ? TEXT("s3://elsewhere/") : TEXT("s3://bucket/");
+    else if (one_in(trial, 2))
+        do
+            parent.length--;
+        while (parent.data[parent.length - 1] != '/');
+    parent = parent.length < strlen("s3://b/") ? laid_out : parent;
+    return text_of(arena_printf(trial->arena, "%.*sodd%zu/", (int)parent.length, parent.data,
+                                trial->sparse.partitions.count));
+}
+
+static void lay_out_as_hive(Trial *trial, ModelPartition *partition, bool customs) {
+    Buffer location = {.arena = trial->arena};
+    buffer_put(&location, TEXT("s3://bucket/t/"));
+    partition->floor = location.length;
+    bool custom = customs && one_in(trial, 10);
+    for (size_t i = 0; i < trial->full.key_count; i++) {
+        ModelValue *plain = NEW(trial->arena, ModelValue);
+        Buffer path = {.arena = trial->arena};
+        *plain = *partition->values[i];
+        hive_escape(&path, text_of(plain->text));
+        plain->path = buffer_text(&path).data;
+        partition->values[i] = vary(trial, plain);
+        buffer_printf(&location, "%s=%s/", trial->full.keys[i].name, partition->values[i]->path);
+    }
+    partition->location = buffer_text(&location);
+    if (custom) {
+        partition->location = custom_location(trial, partition->location);
+        partition->floor = partition->location.length;
+    }
+}
+
+static bool is_new(const Trial *trial, Text location) {
+    for (size_t i = 0; i < trial->sparse.partitions.count; i++)
+        if (text_equal(trial->sparse.partitions.items[i].location, location))
+            return false;
+    return true;
+}
+
+static const char *unprojected_ddl(Trial *trial) {
+    const char *end = strstr(trial->full.ddl, " TBLPROPERTIES");
+    return arena_printf(trial->arena, "%.*s", (int)(end - trial->full.ddl), trial->full.ddl);
+}
+
+static void choose_partitions(Trial *trial, bool projected) {
+    trial->sparse = trial->full;
+    memset(&trial->sparse.partitions, 0, sizeof trial->sparse.partitions);
+    size_t odds = 1 + random_below(&trial->random, 5);
+    bool customs = one_in(trial, 2);
+    for (size_t i = 0; i < trial->full.partitions.count; i++) {
+        ModelPartition partition = trial->full.partitions.items[i];
+        if (!one_in(trial, odds))
+            continue;
+        if (!projected)
+            lay_out_as_hive(trial, &partition, customs);
+        if (projected || is_new(trial, partition.location))
+            (void)PUSH(trial->arena, trial->sparse.partitions, partition);
+    }
+}
+
+/* In two updates that overlap, so that the second is a real merge. */
+static void build_index(Trial *trial) {
+    unlink(fixture.path);
+    for (size_t turn = 0; turn < 2; turn++) {
+        pfx_update *update = begin();
+        pfx_status status = PFX_OK;
+        for (size_t i = 0; !status && i < trial->sparse.partitions.count; i++) {
+            const ModelPartition *partition = &trial->sparse.partitions.items[i];
+            pfx_value values[MODEL_MOST_KEYS];
+            for (size_t key = 0; key < trial->sparse.key_count; key++)
+                values[key] = (pfx_value){.type = PFX_TYPE_STRING,
+                                          .text = partition->values[key]->text,
+                                          .length = strlen(partition->values[key]->text)};
+            if (i % 3 != turn)
+                status =
+                    pfx_update_add(update, values, partition->location.data, NULL, &fixture.error);
+        }
+        assert_ok(finish(update, status));
+    }
+    ck_assert_uint_eq(fixture.info.partitions, trial->sparse.partitions.count);
+}
+
+static void check_filter(Trial *trial, const pfx_index *index, const char *sql) {
+    pfx_plan_options options = PFX_OPTIONS(pfx_plan_options);
+    options.index = index;
+    options.budget = one_in(trial, 8) ? 1 + random_below(&trial->random, 6000) : 0;
+    pfx_plan *plan;
+    const char *fault = fixture.error.message;
+    if (!pfx_plan_create(&plan, fixture.table, sql, strlen(sql), &options, &fixture.error))
+        fault = brute_force_fault(trial->arena, &trial->sparse, plan);
+    if (fault)
+        ck_abort_msg("%s\n%s\nbudget %d: %s", trial->sparse.ddl, sql, (int)options.budget, fault);
+    uint64_t selected = pfx_plan_describe(plan)->selected.value;
+    trial->plans++;
+    trial->cutting += selected > 0 && selected < trial->sparse.partitions.count;
+    pfx_plan_free(plan);
+}
+
+/* What is left after a drop is what the filter does not select, or all if the drop is refused. */
+static void check_drop(Trial *trial, const char *sql) {
+    const char *all = listed("", LIST_PARTITIONS);
+    const char *rest =
+        listed(arena_printf(trial->arena, "NOT coalesce(%s, false)", sql), LIST_PARTITIONS);
+    pfx_update *update = begin();
+    pfx_status status = finish(update, pfx_update_drop(update, sql, strlen(sql), NULL, NULL));
+    trial->drops += status == PFX_OK;
+    ck_assert_msg(!strcmp(listed("", LIST_PARTITIONS), status == PFX_OK ? rest : all), "%s\n%s",
+                  trial->sparse.ddl, sql);
+}
+
+static void check_table(Trial *trial, bool projected) {
+    trial->full = model_create(trial->arena, &trial->random);
+    choose_partitions(trial, projected);
+    trial->sparse.ddl = projected ? trial->full.ddl : unprojected_ddl(trial);
+    use_table(trial->sparse.ddl);
+    build_index(trial);
+    pfx_index *index;
+    assert_ok(pfx_index_open(&index, fixture.table, fixture.path, NULL, &fixture.error));
+    const char *sql = "";
+    for (int i = 0; i < FILTERS_PER_TABLE; i++) {
+        sql = model_filter(trial->arena, &trial->random, &trial->full);
+        if (one_in(trial, 4))
+            sql = arena_printf(trial->arena, "(%s) %s %s IS NULL", sql,
+                               one_in(trial, 2) ? "OR" : "AND NOT",
+                               trial->full.keys[trial->full.key_count - 1].name);
+        check_filter(trial, index, sql);
+    }
+    pfx_index_free(index);
+    check_drop(trial, sql);
+}
+
+static void check_tables(uint64_t first_seed, size_t count, bool projected) {
+    const char *wanted = getenv("PROPERTY_TABLES");
+    count = wanted ? strtoul(wanted, NULL, 10) : count;
+    Arena arena = {0};
+    Trial trial = {.arena = &arena};
+    for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
+        trial.random = (Random){seed};
+        check_table(&trial, projected);
+        arena_free(&arena);
+        arena_free(&fixture.arena);
+    }
+    ck_assert_uint_gt(trial.cutting, trial.plans / 3);
+    ck_assert_uint_gt(trial.drops, count / 2);
+}
+
+START_TEST(nulls_spellings_and_custom_locations_equal_brute_force) {
+    check_tables(0, 300, false);
+}
+END_TEST
+
+START_TEST(a_sparse_projection_equals_brute_force) {
+    check_tables(1000000, 150, true);
+}
+END_TEST
+
+TESTS(nulls_spellings_and_custom_locations_equal_brute_force,
+      a_sparse_projection_equals_brute_force)
