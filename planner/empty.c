@@ -1,32 +1,183 @@
 #include "planner/empty.h"
 
-#include "planner/prune.h"
+#include "planner/explain/literal.h"
+#include "planner/pruner.h"
 
-enum { MOST_CONDITIONS = 64 };
+enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, VALUES_WIDTH = 70 };
 
-static void warn_unmet(Task *task, Pruner *pruner, const Expr *condition) {
-    unsigned level = first_level(condition->keys);
-    const Space *space = pruner->spaces[level];
-    Buffer range = {.arena = task->arena};
-    value_put_literal(&range, space->type, space->methods->value(space, 0, pruner->room));
-    buffer_put(&range, TEXT(" to "));
-    value_put_literal(&range, space->type, space->methods->value(space, space->last, pruner->room));
-    task_report(task, PFX_WARNING, "no-match", condition->span,
-                "no partition meets this condition: %.*s runs from %s",
-                SHOW(pruner->table->keys[level].name), buffer_text(&range).data);
+/* Conditions that AND joins, each with its diagram. */
+typedef struct {
+    const Expr *exprs[MOST_CONJUNCTS];
+    const Node *nodes[MOST_CONJUNCTS];
+    size_t count;
+} Suspects;
+
+static bool warn_of_spelling(Probe *probe, const Expr *condition) {
+    KeyTest test;
+    Respelling meant;
+    if (!key_test_read(condition, &test) || !literal_respell(probe, &test, *test.values, &meant) ||
+        (meant.is_whole_start && test.comparison != COMPARE_EQUAL &&
+         test.comparison != COMPARE_LESS_EQUAL))
+        return false;
+    pfx_diagnostic *warning = task_report(
+        probe->owner, PFX_WARNING, "no-match", test.span, "%s leaves no partition: %s",
+        condition_quote(probe, condition), meant.cause);
+    if (meant.sql)
+        task_suggest(probe->owner, warning, "write %s%s", meant.sql,
+                     test.count > 1 ? ", and the other values likewise" : "");
+    return true;
+}
+
+static void warn_never_true(Probe *probe, const Expr *condition) {
+    bool is_null = condition->kind == EXPR_CONSTANT && condition->constant.state == VALUE_NULL;
+    pfx_diagnostic *warning =
+        task_report(probe->owner, PFX_WARNING, "never-true", condition->span, "%s is %s",
+                    condition_quote(probe, condition), is_null ? "always NULL" : "never true");
+    if (is_null)
+        task_suggest(probe->owner, warning, "nothing equals NULL: test for it with IS NULL");
+}
+
+static void suggest_growth(Probe *probe, pfx_diagnostic *warning, unsigned level) {
+    const Key *key = &probe->plan->table->keys[level];
+    if (probe->plan->index)
+        task_suggest(probe->owner, warning,
+                     "if the data is there, 'prefixplan sync' adds it to the index");
+    else if (key->rule->kind != &injected_rule)
+        task_suggest(probe->owner, warning, "if the data is there, widen projection.%.*s.%s",
+                     SHOW(key->name), key->rule->kind == &enum_rule ? "values" : "range");
+}
+
+static void warn_unmet(Probe *probe, const Expr *condition) {
+    if (!condition->keys) {
+        warn_never_true(probe, condition);
+        return;
+    }
+    /* No operand of this OR is met, so any that is misspelt is worth mending. */
+    const Expr *first = condition->kind == EXPR_OR ? condition->args[0] : condition;
+    Exprs parts = {0};
+    conjuncts_collect(&probe->arena, first, MOST_WARNINGS, &parts);
+    for (size_t i = 0; i < parts.count; i++)
+        if (warn_of_spelling(probe, parts.items[i]))
+            return;
+    KeyTest test;
+    bool is_plain = key_test_read(condition, &test);
+    const Value *missed = is_plain && test.comparison == COMPARE_EQUAL ? test.values : NULL;
+    Buffer values = {.arena = &probe->arena};
+    size_t shown = 0;
+    for (uint64_t keys = condition->keys & ~probe->open_keys; keys && shown < 3; keys &= keys - 1)
+        buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
+                      literal_surroundings(probe, first_level(keys), missed));
+    pfx_diagnostic *warning =
+        task_report(probe->owner, PFX_WARNING, "no-match", condition->span, "no partition has %s%s",
+                    condition_quote(probe, condition), buffer_text(&values).data);
+    if (is_plain)
+        suggest_growth(probe, warning, test.level);
+}
+
+static const Node *meet_all_but(Probe *probe, const Suspects *suspects, size_t left_out) {
+    const Node *all = TERMINAL(YES);
+    for (size_t i = 0; i < suspects->count; i++)
+        if (i != left_out)
+            all = diagram_apply(&probe->diagram, MEET, all, suspects->nodes[i]);
+    return all;
+}
+
+/* Drops each suspect without which the rest still leave nothing. */
+static void acquit(Probe *probe, Suspects *suspects) {
+    for (size_t i = suspects->count; i-- > 0;) {
+        if (probe_count(probe, meet_all_but(probe, suspects, i)))
+            continue;
+        size_t later = --suspects->count - i;
+        memmove(suspects->exprs + i, suspects->exprs + i + 1, later * sizeof *suspects->exprs);
+        memmove(suspects->nodes + i, suspects->nodes + i + 1, later * sizeof *suspects->nodes);
+    }
+}
+
+static const char *suggest_for_pair(Probe *probe, const Suspects *suspects) {
+    KeyTest a, b;
+    if (suspects->count != 2 || !key_test_read(suspects->exprs[0], &a) ||
+        !key_test_read(suspects->exprs[1], &b) || a.level != b.level)
+        return NULL;
+    if (a.comparison == COMPARE_EQUAL && b.comparison == COMPARE_EQUAL)
+        return "a partition has one value of each key: join them with OR, or use IN";
+    if (!comparison_is_ordering(a.comparison) || !comparison_is_ordering(b.comparison))
+        return NULL;
+    const Space *space = probe_space(probe, a.level);
+    const KeyTest *upper = comparison_is_upper(a.comparison) ? &a : &b;
+    if (!space->sorted)
+        return "its text does not sort as its values do: list them with IN";
+    return value_compare(space->type, (upper == &a ? &b : &a)->values, upper->values) > 0
+               ? "the lower bound is above the upper one: swap them, or join them with OR"
+               : NULL;
+}
+
+/* Blames the last of them, and says what the others leave of its key. */
+static void warn_conflict(Probe *probe, const Suspects *suspects) {
+    size_t blamed = suspects->count - 1;
+    Buffer others = {.arena = &probe->arena};
+    for (size_t i = 0; i < MIN(blamed, MOST_WARNINGS); i++)
+        buffer_printf(&others, "%s%s", i ? " AND " : "",
+                      condition_quote(probe, suspects->exprs[i]));
+    unsigned level = first_level(suspects->exprs[blamed]->keys);
+    Ordinals left = probe_ordinals(probe, meet_all_but(probe, suspects, blamed), level);
+    bool is_missing = meet_all_but(probe, suspects, SIZE_MAX) != TERMINAL(NO);
+    pfx_diagnostic *warning = task_report(
+        probe->owner, PFX_WARNING, "no-match-together", suspects->exprs[blamed]->span,
+        "no partition has %s together with %s%s, where %.*s is %s",
+        condition_quote(probe, suspects->exprs[blamed]), buffer_text(&others).data,
+        blamed > MOST_WARNINGS ? " AND …" : "", SHOW(probe->plan->table->keys[level].name),
+        ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true));
+    const char *fix = suggest_for_pair(probe, suspects);
+    if (fix)
+        task_suggest(probe->owner, warning, "%s", fix);
+    else if (is_missing && probe->plan->index)
+        suggest_growth(probe, warning, level);
+}
+
+static void blame_together(Probe *probe, Suspects *suspects) {
+    if (suspects->count < 2 || probe_count(probe, meet_all_but(probe, suspects, SIZE_MAX)))
+        return;
+    acquit(probe, suspects);
+    bool misspelt = false;
+    for (size_t i = 0; i < suspects->count; i++)
+        misspelt |= warn_of_spelling(probe, suspects->exprs[i]);
+    if (!misspelt && suspects->count > 1)
+        warn_conflict(probe, suspects);
+}
+
+static void blame_scan(Probe *probe, const Expr *scan) {
+    Exprs conjuncts = {0};
+    Suspects suspects = {0};
+    size_t unmet = 0;
+    conjuncts_collect(&probe->arena, scan, MOST_CONJUNCTS, &conjuncts);
+    for (size_t i = 0; i < conjuncts.count && unmet < MOST_WARNINGS; i++) {
+        const Expr *condition = conjuncts.items[i];
+        const Node *node = probe_prune(probe, condition);
+        if (node == TERMINAL(NO)) {
+            warn_unmet(probe, condition);
+            unmet++;
+        } else if (node && node_reaches(node, NO)) {
+            suspects.exprs[suspects.count] = condition;
+            suspects.nodes[suspects.count++] = node;
+        }
+    }
+    if (unmet || !probe->plan->info.total.value)
+        return;
+    /* Values of several keys can each exist in an index, but not together. */
+    for (size_t i = 0; probe->plan->index && i < suspects.count; i++)
+        if (!probe_count(probe, suspects.nodes[i])) {
+            warn_unmet(probe, suspects.exprs[i]);
+            return;
+        }
+    blame_together(probe, &suspects);
 }
 
 void empty_warn(Task *task, const pfx_plan *plan) {
-    Task quiet = plan_task(plan, task->arena, NULL);
-    Pruner pruner;
-    if (!plan->info.total.value ||
-        !pruner_start(&pruner, &quiet, plan->table, plan->selection->spaces, 0))
-        return;
-    for (size_t i = 0; i < MIN(plan->conditions.count, MOST_CONDITIONS); i++) {
-        const Expr *condition = plan->conditions.items[i].expr;
-        if (condition->keys && prune(&pruner, condition) == TERMINAL(NO))
-            warn_unmet(task, &pruner, condition);
-    }
-    if (!pruner_finish(&pruner) && task_finish(&quiet) == PFX_NO_MEMORY)
-        task_out_of_memory(task);
+    Probe probe;
+    probe_start(&probe, task, plan, MIN(plan->budget, MOST_STEPS));
+    if (!plan->is_statement)
+        blame_scan(&probe, plan->filter);
+    for (size_t i = 0; plan->is_statement && i < MIN(plan->filter->count, MOST_WARNINGS); i++)
+        blame_scan(&probe, plan->filter->args[i]);
+    probe_finish(&probe);
 }

@@ -1,7 +1,8 @@
-/* Why a plan selects nothing, where that looks like a mistake. */
+/* Why a plan selects nothing. */
 #pragma once
 
 #include "planner/plan.h"
 
-/* Warns of each condition that no value of its key can meet. */
+/* Warns of each condition that no partition meets, or else of the fewest that exclude each other,
+ * with the values that do exist and the literal that would work. Its own work is bounded. */
 void empty_warn(Task *task, const pfx_plan *plan);

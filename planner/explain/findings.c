@@ -1,0 +1,43 @@
+#include "planner/explain/findings.h"
+
+/* A long filter repeats itself, so its start shows its mistakes. */
+enum { MOST_CONJUNCTIONS = 32, MOST_CONJUNCTS = 32, ENOUGH_FINDINGS = 20 };
+
+void finding_set_fix(Task *task, pfx_diagnostic *finding, const char *fix) {
+    if (fix)
+        task_suggest(task, finding, "%s", fix);
+}
+
+const char *count_text(Explanation *explanation, Wide count) {
+    Buffer text = {.arena = explanation->task->arena};
+    buffer_put(&text, count >= COUNT_LIMIT ? TEXT("over ") : TEXT(""));
+    buffer_put_count(&text, count_public(count).value);
+    return buffer_text(&text).data;
+}
+
+static void review(Explanation *explanation, const Expr *condition, size_t *visits_left) {
+    Exprs conjuncts = {0};
+    if (!condition->keys || !*visits_left ||
+        explanation->task->diagnostics->count >= ENOUGH_FINDINGS)
+        return;
+    --*visits_left;
+    conjuncts_collect(&explanation->probe.arena, condition, MOST_CONJUNCTS, &conjuncts);
+    for (ConjunctionRule *const *rule = intent_rules; *rule; rule++)
+        (*rule)(explanation, &conjuncts);
+    for (size_t i = 0; i < conjuncts.count; i++) {
+        const Expr *conjunct = conjuncts.items[i];
+        bool is_logic = conjunct->kind == EXPR_OR || conjunct->kind == EXPR_NOT;
+        for (size_t j = 0; is_logic && j < conjunct->count; j++)
+            review(explanation, conjunct->args[j], visits_left);
+    }
+}
+
+void findings_collect(Explanation *explanation) {
+    size_t visits_left = MOST_CONJUNCTIONS;
+    if (explanation->plan->info.total.value)
+        review(explanation, explanation->plan->filter, &visits_left);
+    for (PlanRule *const *rule = athena_rules; *rule; rule++)
+        (*rule)(explanation);
+    for (PlanRule *const *rule = size_rules; *rule && explanation->plan->info.selected.value; rule++)
+        (*rule)(explanation);
+}

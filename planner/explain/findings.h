@@ -1,0 +1,30 @@
+/* The rules that look for something to say of a plan. To add one, write it in its family's file,
+ * give it a row in that file's table, and list its code in docs/explain.md. */
+#pragma once
+
+#include "planner/explain/explanation.h"
+#include "planner/explain/literal.h"
+
+/* Reports to the explanation's task. */
+typedef void PlanRule(Explanation *explanation);
+/* The same for conditions that AND joins, wherever in the filter they stand. */
+typedef void ConjunctionRule(Explanation *explanation, const Exprs *conjuncts);
+
+/* NULL ends each. */
+extern ConjunctionRule *const intent_rules[]; /* is it probably not what was meant? */
+extern PlanRule *const athena_rules[];        /* would Athena refuse it? */
+extern PlanRule *const size_rules[];          /* why is it so large? */
+
+/* Accepts a NULL fix. */
+#define FOUND(explanation, severity, code, span, fix, ...)                                         \
+    finding_set_fix((explanation)->task,                                                           \
+                    task_report((explanation)->task, severity, code, span, __VA_ARGS__), fix)
+
+void finding_set_fix(Task *task, pfx_diagnostic *finding, const char *fix);
+
+static inline Text key_name(const Explanation *explanation, unsigned level) {
+    return explanation->plan->table->keys[level].name;
+}
+
+/* 1,234,567 */
+const char *count_text(Explanation *explanation, Wide count);

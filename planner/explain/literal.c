@@ -1,0 +1,275 @@
+#include "planner/explain/literal.h"
+
+#include "base/scan.h"
+#include "planner/where/spelling.h"
+#include "projection/date_format.h"
+
+enum { QUOTED_BYTES = 60, SCANNED_VALUES = 4096, SUGGESTED_VALUES = 256, MOST_PADDING = 24 };
+
+bool key_test_read(const Expr *condition, KeyTest *test) {
+    bool is_in = condition->kind == EXPR_IN;
+    if ((!is_in && condition->kind != EXPR_COMPARE) || condition->args[0]->kind != EXPR_KEY)
+        return false;
+    *test = (KeyTest){condition, condition->args[0]->level, COMPARE_EQUAL, .span = condition->span};
+    if (is_in) {
+        test->values = condition->set.values;
+        test->count = condition->set.count;
+        return test->count > 0;
+    }
+    const Expr *literal = condition->args[1];
+    test->comparison = condition->comparison;
+    test->values = &literal->constant;
+    test->count = 1;
+    test->span = literal->span;
+    return literal->kind == EXPR_CONSTANT && literal->constant.state == VALUE_KNOWN;
+}
+
+void conjuncts_collect(Arena *arena, const Expr *condition, size_t most, Exprs *conjuncts) {
+    if (condition->kind != EXPR_AND)
+        (void)PUSH(arena, *conjuncts, condition);
+    else
+        for (size_t i = 0; i < condition->count && conjuncts->count < most && !arena->failed; i++)
+            conjuncts_collect(arena, condition->args[i], most, conjuncts);
+}
+
+const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, Value value) {
+    static const char *const operators[] = {"=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM"};
+    const Key *key = &probe->plan->table->keys[level];
+    Arena *arena = &probe->arena;
+    return arena_printf(arena, "%s %s %.200s", sql_name(arena, key->name), operators[comparison],
+                        sql_literal(arena, key->type, value));
+}
+
+Text sql_excerpt(Arena *arena, Text sql, size_t most) {
+    Buffer out = {.arena = arena};
+    bool in_string = false;
+    for (size_t i = 0; i < sql.length; i++) {
+        char c = sql.data[i];
+        if (out.length >= most && !is_continuation(c)) {
+            buffer_put(&out, TEXT("…"));
+            break;
+        }
+        in_string ^= c == '\'';
+        if (in_string || !is_space(c))
+            buffer_put_char(&out, c);
+        else if (i && !is_space(sql.data[i - 1]))
+            buffer_put_char(&out, ' ');
+    }
+    return buffer_text(&out);
+}
+
+const char *condition_quote(Probe *probe, const Expr *condition) {
+    KeyTest test;
+    Text source = probe->plan->source;
+    if (key_test_read(condition, &test) && test.count == 1)
+        return comparison_sql(probe, test.level, test.comparison, *test.values);
+    if (condition->span.offset >= source.length)
+        return "a condition";
+    Text sql = text_head(text_from(source, condition->span.offset), condition->span.length);
+    return sql_excerpt(&probe->arena, sql, QUOTED_BYTES).data;
+}
+
+/* ---- Dates ---- */
+
+/* 14-07-2026 or 7/14/2026 becomes year, month and day. Slashes suggest the month first. */
+static bool take_year_last(Text *text, int fields[static 3]) {
+    Text rest = *text;
+    int first, second;
+    if (!text_take_digits(&rest, 2, &first) || !rest.length || is_digit(rest.data[0]))
+        return false;
+    char separator = rest.data[0];
+    rest = text_from(rest, 1);
+    if (!text_take_digits(&rest, 2, &second) || !text_take(&rest, separator) ||
+        text_take_digits(&rest, 4, &fields[0]) != 4)
+        return false;
+    bool month_first = second > 12 || (first <= 12 && separator == '/');
+    fields[1] = month_first ? first : second;
+    fields[2] = month_first ? second : first;
+    *text = rest;
+    return true;
+}
+
+bool literal_time(const DateRule *rule, Text text, int64_t *time, Unit *precision) {
+    static const Unit units[] = {UNIT_YEAR, UNIT_MONTH,  UNIT_DAY,
+                                 UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND};
+    text = text_trim(text);
+    *precision = rule->precision;
+    if (date_rule_read(rule, text, time))
+        return true;
+    int fields[COUNT_OF(units)] = {0, 1, 1};
+    size_t count = 3;
+    if (!take_year_last(&text, fields))
+        count = text_take_digits(&text, 4, &fields[0]) == 4;
+    for (; count && count < COUNT_OF(units) && text.length; count++) {
+        text = text_from(text, text_span(text_head(text, 1), "-/_.: T"));
+        if (!text_take_digits(&text, 2, &fields[count]))
+            break;
+    }
+    Civil civil = {fields[0], fields[1], fields[2], fields[3], fields[4], fields[5], 0};
+    if (!count || text_span(text, ".0123456789Z") < text.length || !civil_is_valid(civil))
+        return false;
+    *time = time_from_civil(civil);
+    *precision = units[count - 1];
+    return true;
+}
+
+static Text text_of_value(Arena *arena, Type type, Value value) {
+    Buffer text = {.arena = arena};
+    value_put(&text, type, value);
+    return buffer_text(&text);
+}
+
+static bool spell_time(Arena *arena, const DateRule *rule, int64_t time, Value *value) {
+    char *room = arena_alloc(arena, rule->pattern.longest);
+    return room && value_parse(rule->rule.source.type,
+                               (Text){room, pattern_format(&rule->pattern, time, room)}, value);
+}
+
+static bool respell_date(Probe *probe, const KeyTest *test, Value value, Respelling *meant) {
+    Arena *arena = &probe->arena;
+    const Key *key = &probe->plan->table->keys[test->level];
+    const DateRule *rule = key_date_rule(arena, key, probe_space(probe, test->level));
+    Text given = text_of_value(arena, key->type, value);
+    int64_t start, end;
+    Unit precision;
+    if (!rule || !literal_time(rule, given, &start, &precision) ||
+        !time_add(start, precision, 1, &end) || !spell_time(arena, rule, start, &meant->first) ||
+        !spell_time(arena, rule, end - 1, &meant->last))
+        return false;
+    /* A bound within a partition's period has rows on both of its sides. */
+    if (precision > rule->precision && test->comparison == COMPARE_GREATER)
+        meant->comparison = COMPARE_GREATER_EQUAL;
+    if (test->comparison == COMPARE_LESS && date_format_floor(start, rule->precision) != start)
+        meant->comparison = COMPARE_LESS_EQUAL;
+    meant->is_whole_start = text_starts_with(text_of_value(arena, key->type, meant->last), given);
+    meant->cause = arena_printf(arena, "%.*s is spelled %.*s", SHOW(key->name),
+                                SHOW(rule_property(&rule->rule.source, "format")->value));
+    return true;
+}
+
+/* ---- Numbers and words ---- */
+
+static bool respell_number(Probe *probe, unsigned level, Text given, Respelling *meant) {
+    const Space *space = probe_space(probe, level);
+    char *room = arena_alloc(&probe->arena, space->longest);
+    char *digits = arena_alloc(&probe->arena, MOST_PADDING);
+    int64_t number;
+    if (!room || !digits || !text_to_integer(text_trim(given), &number))
+        return false;
+    for (size_t width = 1; width <= MIN(space->longest, MOST_PADDING); width++) {
+        uint64_t first, last;
+        meant->first = TEXT_VALUE(((Text){digits, integer_spell(number, width, digits)}));
+        if (!space_locate(space, &meant->first, room, &first, &last))
+            continue;
+        meant->cause =
+            arena_printf(&probe->arena, width > 1 ? "%.*s has %zu digits" : "%.*s is not padded",
+                         SHOW(probe->plan->table->keys[level].name), width);
+        return true;
+    }
+    return false;
+}
+
+static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *meant) {
+    const Space *space = probe_space(probe, level);
+    for (uint64_t i = 0; i <= MIN(space->last, SCANNED_VALUES); i++) {
+        meant->first = space_value(&probe->arena, space, i);
+        if (meant->first.state != VALUE_KNOWN ||
+            !text_equal_nocase(text_trim(meant->first.text), text_trim(given)))
+            continue;
+        meant->cause = text_equal_nocase(meant->first.text, given)
+                           ? "text compares with its case"
+                           : "white space is part of a value";
+        return true;
+    }
+    return false;
+}
+
+static const char *respelled_sql(Probe *probe, unsigned level, const Respelling *meant) {
+    const Key *key = &probe->plan->table->keys[level];
+    Arena *arena = &probe->arena;
+    Comparison comparison = meant->comparison;
+    bool is_one = !value_compare(key->type, &meant->first, &meant->last);
+    bool takes_last = comparison == COMPARE_LESS_EQUAL || comparison == COMPARE_GREATER;
+    if (is_one || comparison_is_ordering(comparison))
+        return comparison_sql(probe, level, comparison, takes_last ? meant->last : meant->first);
+    if (!probe_space(probe, level)->sorted)
+        return NULL;
+    return arena_printf(arena, "%s %sBETWEEN %s AND %s", sql_name(arena, key->name),
+                        comparison == COMPARE_EQUAL ? "" : "NOT ",
+                        sql_literal(arena, key->type, meant->first),
+                        sql_literal(arena, key->type, meant->last));
+}
+
+bool literal_respell(Probe *probe, const KeyTest *test, Value value, Respelling *meant) {
+    const Space *space = probe_space(probe, test->level);
+    char *room = arena_alloc(&probe->arena, space->longest);
+    uint64_t first, last;
+    *meant = (Respelling){.comparison = test->comparison};
+    if (!room || space->empty || !(type_is_text(space->type) || type_is_integer(space->type)) ||
+        (space_can_locate(space) && space_locate(space, &value, room, &first, &last)))
+        return false;
+    if (!respell_date(probe, test, value, meant)) {
+        if (space->type.kind != TYPE_VARCHAR ||
+            (!respell_number(probe, test->level, value.text, meant) &&
+             !respell_word(probe, test->level, value.text, meant)))
+            return false;
+        meant->last = meant->first;
+    }
+    meant->sql = respelled_sql(probe, test->level, meant);
+    return value_compare(space->type, &meant->first, &value) != 0 && task_ok(&probe->task);
+}
+
+/* ---- The values that do exist ---- */
+
+/* The ordinal after the place where a value would be. False if it is not between two. */
+static bool find_gap(Probe *probe, const Space *space, const Value *value, uint64_t *above) {
+    char *room = arena_alloc(&probe->arena, space->longest);
+    if (!room || (space->sorted ? !space_search(space, value, false, room, above)
+                                : !space->methods->guess))
+        return false;
+    if (space->sorted)
+        return *above > 0 && *above <= space->last - space->nulls;
+    *above = space->methods->guess(space, value) + 1;
+    return *above > 1 && *above <= space->last;
+}
+
+static Text likeliest_word(Probe *probe, const Space *space, Text given) {
+    Suggestion suggestion = {.wanted = given};
+    bool is_word = given.length && !is_digit(given.data[0]) && !space->methods->guess;
+    for (uint64_t i = 0; is_word && i <= MIN(space->last, SUGGESTED_VALUES); i++) {
+        Value value = space_value(&probe->arena, space, i);
+        if (value.state == VALUE_KNOWN)
+            suggestion_offer(&suggestion, value.text);
+    }
+    return suggestion.best;
+}
+
+const char *literal_surroundings(Probe *probe, unsigned level, const Value *value) {
+    enum { LISTED_VALUES = 4 };
+    Arena *arena = &probe->arena;
+    const Space *space = probe_space(probe, level);
+    Text name = probe->plan->table->keys[level].name;
+    if (space->last < LISTED_VALUES || space->nulls > space->last) {
+        Buffer list = {.arena = arena};
+        for (uint64_t i = 0; i <= MIN(space->last, LISTED_VALUES - 1); i++)
+            buffer_printf(&list, "%s%.100s",
+                          !i                 ? ""
+                          : i == space->last ? " and "
+                                             : ", ",
+                          space_literal(arena, space, i));
+        return arena_printf(arena, "%.*s has only %s", SHOW(name), buffer_text(&list).data);
+    }
+    Text word =
+        value && type_is_text(space->type) ? likeliest_word(probe, space, value->text) : (Text){0};
+    uint64_t above;
+    if (word.data)
+        return arena_printf(arena, "the nearest value of %.*s is %s", SHOW(name),
+                            sql_literal(arena, space->type, TEXT_VALUE(word)));
+    if (value && find_gap(probe, space, value, &above))
+        return arena_printf(arena, "the nearest values of %.*s are %.200s and %.200s", SHOW(name),
+                            space_literal(arena, space, above - 1),
+                            space_literal(arena, space, above));
+    return arena_printf(arena, "%.*s runs from %.200s to %.200s", SHOW(name),
+                        space_literal(arena, space, 0),
+                        space_literal(arena, space, space->last - space->nulls));
+}

@@ -1,0 +1,161 @@
+#include "planner/explain/probe.h"
+
+#include "planner/index/indexed.h"
+#include "planner/index/walk.h"
+#include "planner/prune.h"
+#include "planner/where/spelling.h"
+
+void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
+    const pfx_table *table = plan->table;
+    *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
+    probe->arena = arena_start(owner->arena->allocator, NULL, 0);
+    probe->task = (Task){.arena = &probe->arena, .error = owner->error, .cancel = owner->cancel};
+    probe->diagram =
+        (Diagram){.task = &probe->task, .lasts = probe->lasts, .steps_left = DEFAULT_BUDGET};
+    for (unsigned level = 0; level < table->key_count; level++) {
+        const Space *space = probe_space(probe, level);
+        bool open = !plan->index && table->keys[level].rule->kind == &injected_rule;
+        probe->open_keys |= (uint64_t)open << level;
+        probe->lasts[level] = space->last + (open && !space->empty);
+        if (space->empty && !open)
+            probe->steps_left = 0;
+    }
+}
+
+void probe_finish(Probe *probe) {
+    pfx_status status = task_finish(&probe->task);
+    if (status != PFX_OK && probe->owner->status == PFX_OK)
+        probe->owner->status = status;
+    arena_free(&probe->arena);
+}
+
+const Node *probe_prune(Probe *probe, const Expr *condition) {
+    /* A costly condition leaves some steps for the others. */
+    Task quiet = {
+        .arena = &probe->arena, .cancel = probe->task.cancel, .budget = probe->steps_left / 4};
+    Pruner pruner;
+    if (!quiet.budget || !task_ok(&probe->task) ||
+        !pruner_start(&pruner, &quiet, probe->plan->table, probe->plan->selection->spaces,
+                      probe->open_keys))
+        return NULL;
+    const Node *node = prune(&pruner, condition);
+    pruner.failed_calls.count = 0; /* the plan has judged those */
+    bool finished = pruner_finish(&pruner);
+    probe->steps_left -= MIN(quiet.spent, probe->steps_left);
+    if (quiet.status == PFX_CANCELLED)
+        task_fail(&probe->task, PFX_CANCELLED, NOWHERE, "cancelled");
+    if (quiet.status == PFX_NO_MEMORY)
+        task_out_of_memory(&probe->task);
+    return finished && !pruner.exhausted ? node : NULL;
+}
+
+static Ranges rows_kept(Probe *probe, const Node *node) {
+    Verdicts verdicts = {0};
+    if (!node)
+        return ((const Indexed *)probe->plan->selection)->rows;
+    if (probe->plan->index->rows)
+        index_walk(&probe->task, probe->plan->index, node, &verdicts);
+    return verdicts.kept;
+}
+
+Wide probe_count(Probe *probe, const Node *node) {
+    const pfx_plan *plan = probe->plan;
+    if (plan->index) {
+        Ranges rows = rows_kept(probe, node);
+        return ranges_size(&rows);
+    }
+    for (uint64_t keys = probe->open_keys; keys; keys &= keys - 1) {
+        unsigned level = first_level(keys);
+        const Space *space = probe_space(probe, level);
+        const Node *named =
+            space->empty ? TERMINAL(NO) : diagram_range(&probe->diagram, level, 0, space->last);
+        node = diagram_apply(&probe->diagram, MEET, node, named);
+    }
+    return diagram_count(probe->lasts, 0, plan->table->key_count, node);
+}
+
+static void add_stretch(Arena *arena, Ordinals *ordinals, uint64_t first, uint64_t last) {
+    size_t count = ordinals->stretches.count;
+    ordinals->count += (Wide)last - first + 1;
+    if (count && ordinals->stretches.items[count - 1].last + 1 == first)
+        ordinals->stretches.items[count - 1].last = last;
+    else
+        (void)PUSH(arena, ordinals->stretches, (Stretch){first, last});
+}
+
+static Ordinals ordinals_of_rows(Probe *probe, Ranges rows, const Level *level) {
+    Ordinals ordinals = {0};
+    bool *present = arena_zeroed(&probe->arena, level->count, sizeof *present);
+    for (size_t i = 0; present && i < rows.count; i++)
+        for (uint32_t row = rows.items[i].first;
+             row < rows.items[i].end && task_continue(&probe->task, 1); row++)
+            present[MIN(level_ordinal(level, row), level->count - 1)] = true;
+    for (uint32_t ordinal = 0; present && ordinal < level->count; ordinal++)
+        if (present[ordinal])
+            add_stretch(&probe->arena, &ordinals, ordinal, ordinal);
+    return ordinals;
+}
+
+Ordinals probe_ordinals(Probe *probe, const Node *node, unsigned level) {
+    const pfx_plan *plan = probe->plan;
+    const Space *space = probe_space(probe, level);
+    Ordinals ordinals = {0};
+    if (!plan->info.total.value)
+        return ordinals;
+    if (plan->index)
+        return ordinals_of_rows(probe, rows_kept(probe, node), &plan->index->levels[level]);
+    node = diagram_project(&probe->diagram, node ? node : plan->root, UINT64_C(1) << level);
+    if (!node->run_count && node != TERMINAL(NO))
+        add_stretch(&probe->arena, &ordinals, 0, space->last);
+    for (size_t i = 0; i < node->run_count && node_run_first(node, i) <= space->last; i++)
+        if (node->runs[i].child != TERMINAL(NO))
+            add_stretch(&probe->arena, &ordinals, node_run_first(node, i),
+                        MIN(node->runs[i].last, space->last));
+    return ordinals;
+}
+
+static void put_ordinal(Buffer *out, const Space *space, uint64_t ordinal, bool quoted) {
+    Value value = space_value(out->arena, space, ordinal);
+    if (quoted || value.state != VALUE_KNOWN || (type_is_text(space->type) && !value.text.length))
+        value_put_literal(out, space->type, value);
+    else
+        value_put(out, space->type, value);
+}
+
+/* Words have no natural order, so a few of them read better as a list than as a range. */
+static bool is_listed(const Space *space, Stretch stretch, Arena *arena) {
+    enum { LISTED_WORDS = 8 };
+    Value value = space_value(arena, space, stretch.first);
+    bool is_word = value.state == VALUE_KNOWN && type_is_text(space->type) && value.text.length &&
+                   !is_digit(value.text.data[0]) && !space->methods->guess;
+    return stretch.last - stretch.first < (is_word ? LISTED_WORDS : 2);
+}
+
+const char *ordinals_describe(Arena *arena, const Space *space, const Ordinals *ordinals,
+                              size_t width, bool quoted) {
+    Buffer out = {.arena = arena};
+    Wide left = ordinals->count;
+    for (size_t i = 0; i < ordinals->stretches.count; i++) {
+        Stretch stretch = ordinals->stretches.items[i];
+        uint64_t reach = is_listed(space, stretch, arena) ? 0 : stretch.last - stretch.first;
+        for (Wide first = stretch.first; first <= stretch.last; first += (Wide)reach + 1) {
+            size_t before = out.length;
+            buffer_put(&out, before ? TEXT(", ") : TEXT(""));
+            put_ordinal(&out, space, (uint64_t)first, quoted);
+            if (reach) {
+                buffer_put(&out, TEXT(" to "));
+                put_ordinal(&out, space, stretch.last, quoted);
+            }
+            size_t tail = left > (Wide)reach + 1 ? strlen(" and 999 more") : 0;
+            if (before && text_character_count(buffer_text(&out)) + tail > width) {
+                out.length = before;
+                buffer_put(&out, TEXT(" and "));
+                buffer_put_count(&out, count_public(left).value);
+                buffer_put(&out, TEXT(" more"));
+                return buffer_text(&out).data;
+            }
+            left -= (Wide)reach + 1;
+        }
+    }
+    return buffer_text(&out).data;
+}

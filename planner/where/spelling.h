@@ -1,0 +1,15 @@
+/* Keys and their values as SQL, in which users' text stays text and on one line. */
+#pragma once
+
+#include "projection/space.h"
+
+/* Quoted unless it is a plain word that SQL does not reserve. */
+const char *sql_name(Arena *arena, Text name);
+const char *sql_literal(Arena *arena, Type type, Value value);
+
+/* An ordinal's value, with any text in the arena. */
+Value space_value(Arena *arena, const Space *space, uint64_t ordinal);
+
+static inline const char *space_literal(Arena *arena, const Space *space, uint64_t ordinal) {
+    return sql_literal(arena, space->type, space_value(arena, space, ordinal));
+}
