@@ -22,7 +22,8 @@ typedef enum {
     PART_UNNEST,        /* args: the collections */
     PART_LATERAL,       /* args: the query */
     PART_SAMPLE,        /* args: the relation, the percentage */
-    PART_OPAQUE,        /* MATCH_RECOGNIZE or a table function. args: what it reads */
+    PART_MATCH,         /* MATCH_RECOGNIZE. args: the relation, its clauses */
+    PART_FUNCTION,      /* TABLE(f(...)). args: the call */
     PART_STAR,          /* args: NAMED_*, where the subject is the qualifier */
     PART_ROLLUP,        /* also CUBE. args: the columns */
     PART_GROUPING_SETS, /* args: a column, a row or an empty list for each set */
@@ -31,7 +32,7 @@ typedef enum {
 
 enum { ROOT_QUERY, ROOT_TABLES /* each PART_TABLE that is not a CTE */ };
 enum { QUERY_WITH, QUERY_BODY, QUERY_ORDER, QUERY_LIMIT /* with OFFSET and FETCH */ };
-enum { SELECT_ITEMS, SELECT_FROM, SELECT_WHERE, SELECT_GROUPS, SELECT_HAVING, SELECT_WINDOWS };
+enum { SELECT_FROM, SELECT_ITEMS, SELECT_WHERE, SELECT_GROUPS, SELECT_HAVING, SELECT_WINDOWS };
 enum { NAMED_SUBJECT, NAMED_COLUMNS };
 /* The last is a SYNTAX_NUMBER whose `number` counts the statement's CTEs from 0. */
 enum { CTE_QUERY, CTE_COLUMNS, CTE_NUMBER };

@@ -121,7 +121,7 @@ body(B) ::= term(B) SET_OPERATOR quantifier term(R). { B = tree_set(tree, B, R);
 body(B) ::= VALUES exprs(L).     { B = with_number(L, PART_VALUES); }
 body(B) ::= TABLE table_name(N). { B = tree_table(tree, N, NOTHING); }
 body(B) ::= select items(I) from(F) where(W) groups(G) having(H) windows(N). {
-    B = tree_part(tree, PART_SELECT, ARGS(I, F, W, G, H, N));
+    B = tree_part(tree, PART_SELECT, ARGS(F, I, W, G, H, N));
 }
 select ::= SELECT.
 select ::= SELECT DISTINCT|ALL.
@@ -244,7 +244,7 @@ sampled(S) ::= aliased(R) TABLESAMPLE LP expr(E) RP. {
 sampled(S) ::= matches(S).
 sampled(S) ::= matches(R) alias(N) columns(L). { S = tree_named(tree, PART_ALIAS, N, R, L); }
 matches(M) ::= aliased(R) MATCH_RECOGNIZE group(G). {
-    M = tree_part(tree, PART_OPAQUE, ARGS(R, G));
+    M = tree_part(tree, PART_MATCH, ARGS(R, G));
 }
 aliased(A) ::= source(A).
 aliased(A) ::= source(R) alias(N) columns(L). { A = tree_named(tree, PART_ALIAS, N, R, L); }
@@ -254,7 +254,7 @@ source(S) ::= table_name(N) FOR ID AS OF value(V).   { S = tree_table(tree, N, V
 source(S) ::= subquery(S). [BARE_SUBQUERY]
 source(S) ::= LP relation(R) RP.   { S = R && is_part(R, PART_ALIAS) ? tree_nest(tree, R) : R; }
 source(S) ::= LATERAL subquery(Q). { S = tree_part(tree, PART_LATERAL, ARGS(Q)); }
-source(S) ::= TABLE LP value(C) RP. { S = tree_part(tree, PART_OPAQUE, ARGS(C)); }
+source(S) ::= TABLE LP value(C) RP. { S = tree_part(tree, PART_FUNCTION, ARGS(C)); }
 source(S) ::= UNNEST LP exprs(L) RP. { S = with_number(L, PART_UNNEST); }
 source(S) ::= UNNEST LP exprs(L) RP WITH_ORDINALITY. { S = with_number(L, PART_UNNEST); }
 

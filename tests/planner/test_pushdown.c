@@ -225,6 +225,8 @@ static void check_hostile_statements(void) {
     assert_selects(chain(5000, "SELECT k + 1 AS k FROM w%1$d", "k = 1"), ALL_OF_X);
     assert_selects(nest("SELECT * FROM (", ") q"), ALL_OF_X);
     assert_selects(nest("SELECT 1 FROM s WHERE v IN (", ")"), ALL_OF_X);
+    assert_selects(nest("SELECT 'x' a UNION SELECT a FROM LATERAL (", ") q TABLESAMPLE SYSTEM (1)"),
+                   ALL_OF_X);
     assert_selects(nest("WITH w AS (", ") TABLE w"), ALL_OF_X);
     assert_selects(nest("SELECT lower(a) AS a FROM (", ") WHERE a > 'a'"), ALL_OF_X);
 }
