@@ -55,7 +55,7 @@ static bool mark_removed(Commit *commit, size_t number) {
 
 static void count_rows(Commit *commit) {
     pfx_update_info *info = &commit->update->info;
-    for (uint32_t row = 0; row < commit->latest->rows; row++) {
+    for (uint32_t row = 0; row < commit->latest->rows && task_continue(commit->task, 1); row++) {
         const Change *change = change_of(commit, row);
         bool stored = !change || change->stored;
         commit->removed[row] |= !stored && !change->adds;
@@ -78,7 +78,7 @@ static bool apply_removals(Commit *commit) {
         if (!mark_removed(commit, i))
             return false;
     count_rows(commit);
-    if (!index_is_sound(commit->task, commit->latest))
+    if (!index_is_sound(commit->task, commit->latest) || !task_ok(commit->task))
         return false;
     if (!commit->removed_count)
         return true;

@@ -2,20 +2,36 @@
  * update costs one pass over it. */
 #include "catalog/index/merge.h"
 
-#include "base/sort.h"
-
-static int compare_spellings(const void *a, const void *b, void *type) {
-    return entry_compare(*(const Type *)type, *(const DictionaryEntry *const *)a,
-                         *(const DictionaryEntry *const *)b);
+static bool merge_halves(Task *task, Type type, const DictionaryEntry **from, size_t middle,
+                         size_t end, const DictionaryEntry **to) {
+    for (size_t left = 0, right = middle; left < middle || right < end;) {
+        bool takes_left =
+            right == end || (left < middle && entry_compare(type, from[left], from[right]) < 0);
+        *to++ = from[takes_left ? left++ : right++];
+        if (!task_continue(task, 1))
+            return false;
+    }
+    return true;
 }
 
-static const DictionaryEntry **sort_spellings(Arena *arena, const Spellings *spellings, Type type) {
-    const DictionaryEntry **sorted = NEW_ARRAY(arena, const DictionaryEntry *, spellings->count);
-    if (!sorted)
+/* A merge sort of its own, as qsort could not be cancelled. NULL on failure. */
+static const DictionaryEntry **sort_spellings(Task *task, const Spellings *spellings, Type type) {
+    size_t count = spellings->count;
+    const DictionaryEntry **sorted = NEW_ARRAY(task->arena, const DictionaryEntry *, count);
+    const DictionaryEntry **spare = NEW_ARRAY(task->arena, const DictionaryEntry *, count);
+    if (!sorted || !spare)
         return NULL;
-    for (size_t i = 0; i < spellings->count; i++)
+    for (size_t i = 0; i < count; i++)
         sorted[i] = &spellings->entries[i];
-    sort_items(sorted, spellings->count, sizeof *sorted, compare_spellings, &type);
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t i = 0; i < count; i += 2 * width)
+            if (!merge_halves(task, type, sorted + i, MIN(width, count - i),
+                              MIN(2 * width, count - i), spare + i))
+                return NULL;
+        const DictionaryEntry **filled = spare;
+        spare = sorted;
+        sorted = filled;
+    }
     return sorted;
 }
 
@@ -37,7 +53,7 @@ static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
                           const Spellings *spellings, uint32_t *numbered) {
     MergedLevel *merged = &merge->levels[level];
     Type type = level_type(merge->table, level);
-    const DictionaryEntry **sorted = sort_spellings(merge->task->arena, spellings, type);
+    const DictionaryEntry **sorted = sort_spellings(merge->task, spellings, type);
     const bool *used = used_ordinals(merge, stored);
     if (!sorted || !used)
         return false;
@@ -247,6 +263,8 @@ pfx_size merged_size_limit(const Merge *merge) {
     if (merge->stored)
         limit = size_decode(merge->stored->bytes.mask, merge->stored->objects.mask);
     for (size_t i = 0; merge->changes && i < merge->changes->count; i++) {
+        if (!task_continue(merge->task, 1))
+            break;
         pfx_size size = change_size(change_at(merge->changes, i));
         limit = (pfx_size){MAX(limit.bytes, size.bytes), MAX(limit.objects, size.objects),
                            limit.unknown && size.unknown};

@@ -78,7 +78,7 @@ bool update_add_named(pfx_update *update, const Naming *naming, Text example) {
 /* Why what lies at `path`, in a location of that length, is no data; or NULL. */
 static const char *refuse_object(Text path, size_t location_length, const pfx_size *size) {
     if (path_is_hidden(text_from(path, location_length)))
-        return "it is hidden: a name starts with _ or .";
+        return "it is hidden, not data";
     if (!size || size->objects != 1)
         return NULL;
     if (text_ends_with(path, TEXT("/")))

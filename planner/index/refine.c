@@ -7,28 +7,37 @@
 
 #include <inttypes.h>
 
+/* A lookup in a rule costs about as much as checking this many rows. */
+enum { ROWS_A_LOOKUP = 32 };
+
+typedef enum { UNTRIED, PROJECTED, OUTSIDE } Finding;
+
 typedef struct {
     const Level *level;
     const Space *projected;
-    bool *known; /* by ordinal, if the whole dictionary was looked up: whether it is projected */
+    uint8_t *findings; /* by ordinal; NULL if the selection is too small to repay it */
 } Check;
 
 static bool is_projected(const Check *check, uint32_t ordinal) {
+    if (check->findings && check->findings[ordinal] != UNTRIED)
+        return check->findings[ordinal] == PROJECTED;
     uint64_t unused;
-    if (check->known)
-        return check->known[ordinal];
-    return segment_find(check->projected, level_path(check->level, ordinal), &unused);
+    bool found = segment_find(check->projected, level_path(check->level, ordinal), &unused);
+    if (check->findings)
+        check->findings[ordinal] = found ? PROJECTED : OUTSIDE;
+    return found;
 }
 
-/* Looks up a dictionary that is no larger than the selection. Usually that shows that no row needs
- * the check, and the result is false. */
+/* A dictionary that is small beside the selection is looked up whole, which usually shows that no
+ * row needs the check. */
 static bool is_needed(Task *task, Check *check, uint64_t selected) {
-    uint32_t count = check->level->count;
-    bool *known = count <= selected ? NEW_ARRAY(task->arena, bool, count) : NULL, all = true;
-    for (uint32_t ordinal = 0; known && ordinal < count && task_continue(task, 1); ordinal++)
-        all &= known[ordinal] = is_projected(check, ordinal);
-    check->known = known;
-    return !known || !all;
+    uint64_t count = check->level->count;
+    if (count <= selected * ROWS_A_LOOKUP)
+        check->findings = arena_zeroed(task->arena, count, sizeof *check->findings);
+    bool needed = count * ROWS_A_LOOKUP > selected;
+    for (uint32_t ordinal = 0; !needed && ordinal < count; ordinal++)
+        needed = !task_continue(task, 4) || !is_projected(check, ordinal);
+    return needed;
 }
 
 static bool fits_rules(const pfx_index *index, const Check *checks, size_t count, uint32_t row) {

@@ -26,7 +26,7 @@ START_TEST(counts_what_it_skips_with_an_example) {
         fixture.skipped,
         "2 it is outside the table's layout: s3://b/other/x\n"
         "1 it lies above the partitions: s3://b/sales/region=eu/\n"
-        "1 it is hidden: a name starts with _ or .: " US_8 "_SUCCESS\n"
+        "1 it is hidden, not data: " US_8 "_SUCCESS\n"
         "1 a value does not fit its key's type: s3://b/sales/region=eu/month=July/\n"
         "1 a value or location is not UTF-8: s3://b/sales/region=\\xFF/month=1/\n"
         "1 the location has a control character: s3://b/sales/region=\\x1B/month=1/\n");

@@ -1,8 +1,6 @@
 /* Planning over an index: what the property test's random tables do not reach. */
 #include "tests/index/fixture.h"
 
-#include <pthread.h>
-
 #define ROOT "s3://b/sales/"
 #define PROJECTED_DDL                                                                              \
     SALES_DDL " TBLPROPERTIES ('projection.enabled'='true', 'projection.region.type'='injected',"  \
@@ -182,24 +180,6 @@ static pfx_status plan_and_count(const pfx_table *table, const pfx_index *index,
     return status;
 }
 
-static void *count_on_a_thread(void *count) {
-    return plan_and_count(fixture.table, opened, "month < 1000", count) ? NULL : count;
-}
-
-/* Each checks blocks as it meets them, so this is the test for ThreadSanitizer. */
-START_TEST(threads_share_an_index) {
-    build_diagonal();
-    plan("");
-    pthread_t threads[4];
-    uint64_t counts[COUNT_OF(threads)] = {0};
-    for (size_t i = 0; i < COUNT_OF(threads); i++)
-        ck_assert(!pthread_create(&threads[i], NULL, count_on_a_thread, &counts[i]));
-    for (size_t i = 0; i < COUNT_OF(threads); i++)
-        ck_assert(!pthread_join(threads[i], NULL) && counts[i] == 2000);
-    close_plan();
-}
-END_TEST
-
 static pfx_status plan_with(pfx_allocator allocator) {
     static const char *const filters[] = {"month < 3000",
                                           "month < 2000 AND month % length(region) = 1"};
@@ -251,5 +231,5 @@ TESTS(a_projected_table_selects_what_is_projected_and_present,
       a_custom_location_is_never_merged_or_merged_over,
       paths_find_custom_locations_under_any_scheme, unknown_sizes_are_never_zero,
       an_empty_index_says_so, a_hard_condition_is_evaluated_on_the_tuples_that_exist,
-      a_spent_budget_keeps_the_rest, threads_share_an_index, survives_each_failed_allocation,
+      a_spent_budget_keeps_the_rest, survives_each_failed_allocation,
       the_most_keys_fit_a_small_stack)

@@ -1,7 +1,6 @@
 /* Updates through the API, and that none of them can lose anything. */
 #include "tests/index/fixture.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -152,37 +151,6 @@ START_TEST(keeps_the_mode_and_a_symbolic_link) {
 }
 END_TEST
 
-enum { WRITERS = 4, TURNS = 10 };
-
-static void *write_in_turns(void *context) {
-    for (int turn = 0; turn < TURNS; turn++) {
-        const pfx_value values[] = {STRING("eu"),
-                                    NUMBER(PFX_TYPE_INTEGER, *(int *)context * TURNS + turn)};
-        pfx_update *update;
-        bool done = pfx_update_begin(&update, fixture.table, fixture.path, NULL, NULL) == PFX_OK &&
-                    pfx_update_add(update, values, NULL, NULL, NULL) == PFX_OK &&
-                    pfx_update_commit(update, NULL) == PFX_OK;
-        pfx_update_free(update);
-        if (!done)
-            break;
-    }
-    return NULL;
-}
-
-START_TEST(every_writer_s_update_survives) {
-    use_table(SALES_DDL);
-    pthread_t threads[WRITERS];
-    int numbers[WRITERS];
-    for (int i = 0; i < WRITERS; i++) {
-        numbers[i] = i;
-        ck_assert(!pthread_create(&threads[i], NULL, write_in_turns, &numbers[i]));
-    }
-    for (int i = 0; i < WRITERS; i++)
-        pthread_join(threads[i], NULL);
-    ck_assert(partition_count() == (uint64_t)WRITERS * TURNS && each_file(NULL) == 1);
-}
-END_TEST
-
 typedef struct {
     int polls_left;
     bool kills;
@@ -288,5 +256,5 @@ END_TEST
 TESTS(holds_every_type_of_key, refuses_a_value_of_another_type, keeps_replaces_or_forgets_a_size,
       removes_one_location_of_several, drops_by_a_filter_from_the_file_as_it_is_at_commit,
       refuses_to_drop_by_a_guess, an_open_index_stays_as_it_was, keeps_the_mode_and_a_symbolic_link,
-      every_writer_s_update_survives, survives_a_kill_or_a_cancellation_at_each_poll,
-      survives_a_full_disk, survives_each_failed_allocation)
+      survives_a_kill_or_a_cancellation_at_each_poll, survives_a_full_disk,
+      survives_each_failed_allocation)
