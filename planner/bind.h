@@ -11,7 +11,8 @@ typedef struct {
     const pfx_plan_options *options; /* for parameters, zone_directory and allow_unknown_columns */
     int64_t now;
     /* The binder's own state follows, and starts as zeros. */
-    size_t visited; /* syntax nodes */
+    size_t visited;  /* syntax nodes */
+    size_t expanded; /* items of rows and arrays that were taken apart */
     struct BoundSyntax *memo;
     size_t memo_count, memo_capacity;
     ZoneList zones;

@@ -93,7 +93,7 @@ OUT_OF_LINE static const Expr *compare_rows(Binder *binder, Comparison compariso
                   "cannot compare a row of %u values with one of %u", left->count, right->count);
         return NULL;
     }
-    bool plain = left->count && left->count <= FIELDS_MAX;
+    bool plain = left->count && left->count <= FIELDS_MAX && may_expand(binder, left);
     for (size_t i = 0; plain && i < left->count; i++)
         plain = left->args[i]->form != FORM_ROW;
     return plain ? compare_fields(binder, comparison, left->args, right->args, left->count, span)

@@ -103,13 +103,21 @@ static const Expr *fold(Binder *binder, const Expr *expr) {
                                         : make_constant(binder, expr->type, value, expr->span);
 }
 
+/* Shared operands can double an expression's size at each level. */
+static size_t size_allowed(const Binder *binder) {
+    enum { ALWAYS = 1 << 16, PER_SYNTAX_NODE = 16 };
+    return ALWAYS + binder->visited * PER_SYNTAX_NODE;
+}
+
+bool may_expand(Binder *binder, const Expr *collection) {
+    binder->expanded += collection->count;
+    return binder->expanded <= size_allowed(binder);
+}
+
 const Expr *expr_finish(Binder *binder, const Expr *expr) {
-    /* Shared operands can double an expression's size at each level. */
-    enum { SIZE_ALLOWED = 1 << 16, SIZE_PER_SYNTAX_NODE = 16 };
     if (!expr)
         return NULL;
-    if (expr->depth > EXPR_MAX_DEPTH ||
-        expr->size > SIZE_ALLOWED + binder->visited * SIZE_PER_SYNTAX_NODE)
+    if (expr->depth > EXPR_MAX_DEPTH || expr->size > size_allowed(binder))
         return typed_unknown(binder, UNKNOWN_CONSTRUCT, TEXT("an expression that is too large"),
                              expr->type, expr->span);
     bool constant = !expr->keys && !expr->opaque && (expr->depth <= 1 || expr->kind == EXPR_TRY);

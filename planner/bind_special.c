@@ -84,7 +84,7 @@ static const Expr *lower_contains(Binder *binder, Operands operands, Span span) 
     if (array->form == FORM_SPLIT)
         return make_call(binder, TEXT("$split_contains"),
                          OPERANDS(binder, array->args[0], array->args[1], value), span);
-    if (array->form != FORM_ARRAY || !array->count)
+    if (array->form != FORM_ARRAY || !array->count || !may_expand(binder, array))
         return make_call(binder, TEXT("contains"), operands, span);
     Operands items = operands_of(binder, array->args, array->count);
     return items.items ? make_in(binder, value, items, span) : NULL;

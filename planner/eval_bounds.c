@@ -173,8 +173,16 @@ static Bounds bound_single_call(Call *call, const Bounds *args) {
     return value.state == VALUE_FAILED ? ONLY_FAILURE : bounds_of_value(call->expr->type, value);
 }
 
-OUT_OF_LINE static void apply(Evaluator *evaluator, const Expr *expr, const Bounds *args,
-                              Bounds *out) {
+/* Even text of which nothing is known has ends, and concat(year, anything) starts with its year. */
+static void give_ends(Type type, Bounds *bounds) {
+    if (type.kind != TYPE_VARCHAR || bounds->low.state != VALUE_UNKNOWN)
+        return;
+    bool may_be_null = bounds->may_be_null;
+    *bounds = ANY_TEXT;
+    bounds->may_be_null = may_be_null;
+}
+
+OUT_OF_LINE static void apply(Evaluator *evaluator, const Expr *expr, Bounds *args, Bounds *out) {
     const Function *function = expr->call.function;
     Call call = {expr, evaluator, evaluator->scratch, expr->call.prepared};
     bool known = true, single = true, null = false, padded = false;
@@ -184,6 +192,7 @@ OUT_OF_LINE static void apply(Evaluator *evaluator, const Expr *expr, const Boun
             *out = ONLY_NULL;
             return;
         }
+        give_ends(expr->args[i]->type, &args[i]);
         null |= args[i].may_be_null;
         known &= bounds_are_known(&args[i]) && !(function->takes_null && null);
         single = single && known && bounds_are_single(expr->args[i]->type, &args[i]);

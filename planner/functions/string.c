@@ -139,8 +139,20 @@ static Value pad(Call *call, const Value *args) {
 
 static Bounds bound_pad(Call *call, const Bounds *args) {
     Bounds result;
-    return shape_is_fixed(args, SIZE_MAX) && shape_rearrange(call, args, &result) ? result
-                                                                                  : NO_BOUNDS;
+    if (shape_is_fixed(args, SIZE_MAX) && shape_rearrange(call, args, &result))
+        return result;
+    int64_t wanted = args[1].low.integer;
+    if (!only_one_varies(call, args, 0) || wanted < 0 || wanted > INT32_MAX ||
+        !args[2].low.text.length)
+        return NO_BOUNDS;
+    /* Where widths vary, the last number is the longest, and has no padding of its own. */
+    if (call_variant(call) && args->shape == SHAPE_NUMBER && !args->width && args->first >= 0 &&
+        text_equal(args[2].low.text, TEXT("0"))) {
+        result = shape_of_numbers(call->arena, args->first, args->last, (size_t)wanted);
+        if (wanted && result.width == (size_t)wanted)
+            return result;
+    }
+    return ANY_TEXT;
 }
 
 /* ---- Trimming. The variant has a bit for each end. ---- */

@@ -52,3 +52,5 @@ Bounds bound_time_to_text(Call *call, const Bounds *args);
 /* Bounds of a call that reads its text by `pattern`, in UTC. `exact` says that it fails on text of
  * any other layout. */
 Bounds bound_scan(Call *call, const Pattern *pattern, const Bounds *text, bool exact);
+/* The same for text of any layout, from the year, month and so on that every text starts with. */
+Bounds bound_scan_start(Call *call, const Pattern *pattern, const Bounds *text);

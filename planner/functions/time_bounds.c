@@ -1,5 +1,6 @@
 /* Bounds of a parsed time. The pattern is walked over the text's stencil, as it would be over the
  * text, and each field gets a range in place of a number. */
+#include "base/scan.h"
 #include "planner/functions/shape.h"
 #include "planner/functions/time.h"
 
@@ -136,15 +137,19 @@ static void month_lengths(const Parts *parts, int *fewest, int *most) {
     }
 }
 
-static Value time_of(Type type, const int64_t *part) {
-    int year = (int)part[YEAR], month = (int)part[MONTH];
-    Civil civil = {year,
-                   month,
-                   MIN((int)part[DAY], days_in_month(year, month)),
+static Civil civil_of(const int64_t *part) {
+    return (Civil){(int)part[YEAR],
+                   (int)part[MONTH],
+                   (int)part[DAY],
                    (int)part[HOUR],
                    (int)part[MINUTE],
                    (int)part[SECOND],
                    0};
+}
+
+static Value time_of(Type type, const int64_t *part) {
+    Civil civil = civil_of(part);
+    civil.day = MIN(civil.day, days_in_month(civil.year, civil.month));
     return time_value(type, time_from_civil(civil), NULL);
 }
 
@@ -179,4 +184,42 @@ Bounds bound_scan(Call *call, const Pattern *pattern, const Bounds *text, bool e
     if (scan == SCAN_READ)
         return bound_parts(call->expr->type, &parts);
     return scan == SCAN_FAILS && exact ? ONLY_FAILURE : NO_BOUNDS;
+}
+
+/* Reads the leading parts that a start of text settles, from the year down. Returns how many. */
+static int scan_start(const Pattern *pattern, Text start, int64_t *part) {
+    int count = 0, number;
+    for (size_t i = 0; i < pattern->items.count; i++) {
+        const PatternItem *item = &pattern->items.items[i];
+        if (item->field == FIELD_LITERAL && text_starts_with(start, item->literal)) {
+            start = text_from(start, item->literal.length);
+            continue;
+        }
+        size_t digits = text_take_digits(&start, item->digits, &number);
+        if (part_of(item->field) != count || !digits || (digits < item->digits && !start.length))
+            break;
+        part[count++] = number;
+    }
+    return count;
+}
+
+Bounds bound_scan_start(Call *call, const Pattern *pattern, const Bounds *text) {
+    static const Unit units[PARTS] = {UNIT_YEAR, UNIT_MONTH,  UNIT_DAY,
+                                      UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND};
+    int64_t part[PARTS] = {0, 1, 1}, end;
+    int count = scan_start(pattern, shared_start(text), part);
+    /* A weekday that contradicts the date moves it. */
+    for (size_t i = 0; i < pattern->items.count; i++)
+        if (pattern->items.items[i].field >= FIELD_WEEKDAY &&
+            pattern->items.items[i].field <= FIELD_WEEKDAY_NAME)
+            return NO_BOUNDS;
+    Civil civil = civil_of(part);
+    if (!count || !civil_is_valid(civil) ||
+        !time_add(time_from_civil(civil), units[count - 1], 1, &end))
+        return NO_BOUNDS;
+    /* The end itself is included, since a fraction can round up to it. */
+    Bounds bounds = {.low = time_value(call->expr->type, time_from_civil(civil), NULL),
+                     .high = time_value(call->expr->type, end, NULL),
+                     .may_be_null = true};
+    return bounds_are_known(&bounds) ? bounds : NO_BOUNDS;
 }

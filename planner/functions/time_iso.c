@@ -13,7 +13,7 @@ static Pattern fixed_pattern(PatternItem *items, size_t count, bool iso, uint8_t
     for (size_t i = 0; i < count; i++) {
         uint8_t width = i == ALL_ITEMS - 1 ? scale : i ? 2 : 4;
         items[i] = i % 2 ? (PatternItem){.literal = {separators + i / 2, 1}}
-                         : (PatternItem){fields[i / 2], width, .digits = width};
+                         : (PatternItem){fields[i / 2], width, .digits = i ? width : 9};
     }
     return (Pattern){.items = {items, count, count}, .longest = 32};
 }
@@ -137,7 +137,13 @@ static Bounds bound_fixed(Call *call, const Bounds *text, unsigned lengths, bool
 
 Bounds bound_time_from_text(Call *call, const Bounds *text) {
     unsigned clock = call->expr->type.kind == TYPE_DATE ? 0 : 1 << MINUTE_ITEMS | 1 << SECOND_ITEMS;
-    return bound_fixed(call, text, 1 << DATE_ITEMS | clock, false);
+    Bounds bounds = bound_fixed(call, text, 1 << DATE_ITEMS | clock, false);
+    /* The rest of the text could name a zone. */
+    if (bounds.low.state != VALUE_UNKNOWN || call->expr->type.kind == TYPE_TIMESTAMP_TZ)
+        return bounds;
+    PatternItem items[ALL_ITEMS];
+    Pattern date = fixed_pattern(items, DATE_ITEMS, false, 0);
+    return bound_scan_start(call, &date, text);
 }
 
 /* The calendar forms with their separators. Weeks, days of the year and the rest are left open. */

@@ -275,7 +275,9 @@ static Value parse_time(Call *call, const Value *args) {
 }
 
 static Bounds bound_parse_time(Call *call, const Bounds *args) {
-    return bound_scan(call, call->prepared, args, true);
+    Bounds bounds = bound_scan(call, call->prepared, args, true);
+    return bounds.low.state == VALUE_UNKNOWN ? bound_scan_start(call, call->prepared, args)
+                                             : bounds;
 }
 
 /* clang-format off */

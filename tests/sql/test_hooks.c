@@ -31,9 +31,12 @@ static const char *const definitions[] = {
                   STEP("a", "35", "minutes") DATE("b", "yyyy-MMM-dd", "2020-Dec-01,2021-Mar-05")
                       INTEGER("n", "1615690000,1615710000") RULE("n", "interval", "100")
                           DAYS("t", "2020-12-01,2021-03-05")),
-    PROJECTED(KEYS("smallint", "date"), DATE("a", "yyyyMMdd", "20191201,20200331")
-                                            ENUM("b", "1,10,1-,a,ab,aé,é,02, 3,a\tb,2020") INTEGER(
-                                                "n", "-5,5") DAYS("t", "2020-01-01,2020-12-31")),
+    PROJECTED(KEYS("smallint", "date"),
+              DATE("a", "yyyyMMdd", "20191201,20200331")
+                  ENUM("b", "1,10,1-,a,ab,aé,é,02, "
+                            "3,a\tb,2020,2020-01,2020-01-3,2020-01-31,2020-1-31,2020-02-30,2020-12-"
+                            "31 23:59:59.9999,2020-12-31 23:59,202001,20200131,20201-01-01")
+                      INTEGER("n", "-5,5") DAYS("t", "2020-01-01,2020-12-31")),
 };
 
 /* $s, $i and so on stand for a smaller expression, and <x|y> for one of its choices. */

@@ -129,6 +129,8 @@ START_TEST(functions_cost_a_logarithm) {
         {EVERY("string"), "TRY_CAST(n AS integer) BETWEEN -5 AND 5", 11},
         {FIELDS, "try(date(concat(y, '-', m, '-', d))) = DATE '2024-02-29'", 1},
         {FIELDS, "try(date_parse(y || m || d, '%Y%m%d')) >= DATE '9999-01-01'", 365},
+        {PROJECTED("y int, m int", INTEGER("y", "1000,99999999") INTEGER("m", "1,12")),
+         "concat(CAST(y AS varchar), '/', lpad(CAST(m AS varchar), 2, '0')) LIKE '2026/0%'", 9},
         {FIELDS, "format('%s/%02d', y, CAST(m AS int)) = '2026/07'", 31},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++)
