@@ -56,14 +56,14 @@ void naming_start(Naming *naming, const pfx_table *table) {
     naming->size = NULL;
 }
 
-bool naming_set(Naming *naming, const pfx_table *table, Text key, Text value) {
+Text *naming_set(Naming *naming, const pfx_table *table, Text key, Text value) {
     for (unsigned level = 0; level < table->key_count; level++) {
         if (!text_equal_nocase(table->keys[level].name, key) || naming->values[level].data)
             continue;
         naming->values[level] = value;
-        return true;
+        return &naming->values[level];
     }
-    return false;
+    return NULL;
 }
 
 const char *patterns_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries) {

@@ -2,6 +2,7 @@
  *
  * Events repeat and come out of order, so their sizes cannot be summed. Each one marks its
  * partition's size unknown instead, which gives one result for any order. */
+#include "base/url.h"
 #include "catalog/index/import.h"
 
 static const struct {
@@ -17,13 +18,6 @@ static bool is_removal(Text kind) {
            text_find(kind, TEXT("Delete")) != SIZE_MAX;
 }
 
-static void put_form_decoded(Buffer *buffer, Text encoded) {
-    for (Text piece; text_split(&encoded, '+', &piece);) {
-        hive_unescape(buffer, piece);
-        buffer_put(buffer, encoded.data ? TEXT(" ") : TEXT(""));
-    }
-}
-
 static void add_event(pfx_update *update, Text bucket, Text key, Text kind) {
     /* MinIO and others send the same events, whatever scheme the table reaches them by. */
     Text root = update->table->layout.literals[0];
@@ -32,7 +26,7 @@ static void add_event(pfx_update *update, Text bucket, Text key, Text kind) {
     buffer_put(&uri, scheme ? text_head(root, scheme) : TEXT("s3://"));
     buffer_put(&uri, bucket);
     buffer_put_char(&uri, '/');
-    put_form_decoded(&uri, key);
+    form_decode(&uri, key);
     update_add_path(update, buffer_text(&uri), &(pfx_size){.objects = 1, .unknown = 1},
                     !is_removal(kind));
 }

@@ -7,15 +7,32 @@ static Text unescaped(Arena *arena, Text text) {
     return buffer_text(&plain);
 }
 
+/* Takes the key=value folders off `rest`, and returns their number. Under a template, a value can
+ * hold slashes; under Hive's layout, what follows the keys is an object's name. */
+static unsigned take_names(const pfx_table *table, Text *rest, Naming *naming) {
+    unsigned named = 0;
+    Text *latest = NULL;
+    for (Text folder;
+         (named < table->key_count || !table->layout.hive) && text_split(rest, '/', &folder);) {
+        Text value = folder, key = {0};
+        text_split(&value, '=', &key);
+        Text *set = value.data ? naming_set(naming, table, key, value) : NULL;
+        if (!set && (!latest || table->layout.hive))
+            break;
+        if (!set && folder.length)
+            latest->length = (size_t)(folder.data + folder.length - latest->data);
+        latest = set ? set : latest;
+        named += set != NULL;
+    }
+    return named;
+}
+
 static bool take_line(pfx_update *update, Text line) {
     const pfx_table *table = update->table;
     Naming naming;
     naming_start(&naming, table);
-    Text rest = line, value, key;
-    unsigned named = 0;
-    while (named < table->key_count && text_split(&rest, '/', &value) &&
-           text_split(&value, '=', &key) && value.data && naming_set(&naming, table, key, value))
-        named++;
+    Text rest = line;
+    unsigned named = take_names(table, &rest, &naming);
     if (!named)
         return false;
     if (named == table->key_count && table->layout.hive) {

@@ -46,8 +46,8 @@ typedef struct {
 
 /* No key is named yet. */
 void naming_start(Naming *naming, const pfx_table *table);
-/* Names a key. False if the table has none of that name, or it was named before. */
-bool naming_set(Naming *naming, const pfx_table *table, Text key, Text value);
+/* Names a key, and returns its place in `values`. NULL if there is none, or it was named before. */
+Text *naming_set(Naming *naming, const pfx_table *table, Text key, Text value);
 
 /* `example` is what to show if it is skipped. */
 bool update_add_named(pfx_update *update, const Naming *naming, Text example);

@@ -62,6 +62,8 @@ START_TEST(spells_named_values_by_the_rules_and_the_template) {
               "'storage.location.template'='s3://b/t/${day}/${hour}/')");
     import("day=2020%2F03%2F01/hour=7\ns3://b/t/2020/03/02/08/x.gz\ns3://b/t/2021/01/01/00/x.gz\n");
     assert_counts(3, 0, 0);
+    import("day=2020/03/02/hour=8");
+    assert_counts(0, 1, 0);
     assert_holds("s3://b/t/2020/03/01/07/ 2020/03/01,7\ns3://b/t/2020/03/02/08/ 2020/03/02,8\n");
 }
 END_TEST
