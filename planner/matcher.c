@@ -1,16 +1,14 @@
 /* From an object's path to its partition, and whether a plan or a filter selects that. */
-#include "base/calendar.h"
 #include "catalog/fault.h"
-#include "planner/conditions.h"
 #include "planner/eval.h"
-#include "planner/filter.h"
 #include "planner/projected.h"
 
 enum { MATCHER_ROOM = 4096 };
 
 struct pfx_matcher {
-    /* The caller's plan but for the arena, or one that has a filter and no selection. */
-    pfx_plan plan;
+    Arena arena;
+    const pfx_plan *plan;
+    pfx_plan *own_plan; /* of a table matcher: it has a filter, but no selection */
     const Space *rule_spaces[PFX_MAX_KEYS]; /* NULL where no rule limits a key */
     pfx_cancel cancel;
     /* The rest serves one match. */
@@ -36,11 +34,11 @@ static Bounds bounds_of_partial(Arena *arena, Type type, Text partial) {
 
 /* Whether the filter can be TRUE of a partition whose location begins as the reading says. */
 static bool filter_may_hold(pfx_matcher *matcher, const PathReading *reading) {
-    const pfx_table *table = matcher->plan.table;
+    const pfx_table *table = matcher->plan->table;
     Evaluator evaluator = {.task = &matcher->task, .scratch = &matcher->scratch};
     unsigned spelled = spelled_count(reading);
     if (spelled == table->key_count) {
-        Value value = expr_value(&evaluator, matcher->plan.filter, reading->values);
+        Value value = expr_value(&evaluator, matcher->plan->filter, reading->values);
         if (value.state != VALUE_UNKNOWN)
             return value.state == VALUE_KNOWN && value.integer;
     }
@@ -52,24 +50,24 @@ static bool filter_may_hold(pfx_matcher *matcher, const PathReading *reading) {
                             ? bounds_of_partial(&matcher->scratch, type, reading->partial)
                             : NO_BOUNDS;
     }
-    return !bounds || expr_outcomes(&evaluator, matcher->plan.filter, bounds) & MAY_BE_TRUE;
+    return !bounds || expr_outcomes(&evaluator, matcher->plan->filter, bounds) & MAY_BE_TRUE;
 }
 
 static unsigned contents_beneath(const pfx_matcher *matcher, const PathReading *reading) {
-    return selection_contents(matcher->plan.selection, reading->ordinals, spelled_count(reading));
+    return selection_contents(matcher->plan->selection, reading->ordinals, spelled_count(reading));
 }
 
 /* For a reading in the selection's spaces, or in the rules' if there is no selection. */
 static bool may_be_selected(void *context, const PathReading *reading) {
     pfx_matcher *matcher = context;
-    if (!matcher->plan.selection)
+    if (!matcher->plan->selection)
         return filter_may_hold(matcher, reading);
     return contents_beneath(matcher, reading) & HAS_SELECTED &&
            (!reading->partial.length || filter_may_hold(matcher, reading));
 }
 
 static const pfx_value *publish_values(pfx_matcher *matcher) {
-    const pfx_table *table = matcher->plan.table;
+    const pfx_table *table = matcher->plan->table;
     const PathReading *reading = &matcher->reading;
     if (!reading->location_length || reading->typed != reading->spelled)
         return NULL;
@@ -95,7 +93,7 @@ static void judge(pfx_matcher *matcher, bool selected) {
 
 /* False if the path leads to none of the partitions that the selection knows. */
 static bool match_selection(pfx_matcher *matcher, Text path) {
-    const Selection *selection = matcher->plan.selection;
+    const Selection *selection = matcher->plan->selection;
     PathReader reader = {selection->table, selection->spaces, may_be_selected, matcher};
     PathReading *reading = &matcher->reading;
     for (bool first = true;; first = false) {
@@ -118,7 +116,7 @@ static bool match_selection(pfx_matcher *matcher, Text path) {
 }
 
 static void match_rules(pfx_matcher *matcher, Text path) {
-    const pfx_plan *plan = &matcher->plan;
+    const pfx_plan *plan = matcher->plan;
     PathReader reader = {plan->table, matcher->rule_spaces,
                          plan->selection ? NULL : may_be_selected, matcher};
     PathReading *reading = &matcher->reading;
@@ -143,7 +141,7 @@ static void match_rules(pfx_matcher *matcher, Text path) {
 /* For an index's partitions that do not follow the layout. `rival` is the length of the location
  * that the layout gave, or 0. False if they change nothing. */
 static bool match_strays(pfx_matcher *matcher, Text path, size_t rival) {
-    const Selection *selection = matcher->plan.selection;
+    const Selection *selection = matcher->plan->selection;
     if (!selection || !selection->methods->stray_holding)
         return false;
     Stray stray;
@@ -163,7 +161,7 @@ static bool match_strays(pfx_matcher *matcher, Text path, size_t rival) {
 
 static void match_path(pfx_matcher *matcher, Text path) {
     const PathReading *reading = &matcher->reading;
-    bool known = matcher->plan.selection && match_selection(matcher, path);
+    bool known = matcher->plan->selection && match_selection(matcher, path);
     if (match_strays(matcher, path, known ? reading->location_length : 0))
         return;
     if (!known)
@@ -176,36 +174,32 @@ pfx_status pfx_matcher_match(const pfx_match **match, pfx_matcher *matcher, cons
                              size_t length, pfx_error *error) {
     arena_release(&matcher->scratch, (ArenaMark){0});
     matcher->scratch.failed = false;
-    matcher->task = plan_task(&matcher->plan, &matcher->scratch, error);
+    matcher->task = plan_task(matcher->plan, &matcher->scratch, error);
     matcher->task.cancel = matcher->cancel;
     matcher->match = (pfx_match){.cause = "", .reason = ""};
     match_path(matcher, length ? (Text){path, length} : TEXT(""));
-    if (matcher->plan.selection)
-        selection_is_sound(matcher->plan.selection, &matcher->task);
+    if (matcher->plan->selection)
+        selection_is_sound(matcher->plan->selection, &matcher->task);
     pfx_status status = task_finish(&matcher->task);
     *match = status == PFX_OK ? &matcher->match : NULL;
     return status;
 }
 
-static pfx_matcher *open_matcher(pfx_allocator allocator, const pfx_plan *plan) {
-    pfx_matcher *matcher = handle_create(allocator, sizeof *matcher, MATCHER_ROOM);
-    if (matcher) {
-        Arena arena = matcher->plan.arena;
-        matcher->plan = *plan;
-        matcher->plan.arena = arena;
-        matcher->scratch = arena_start(allocator, NULL, 0);
-    }
-    return matcher;
-}
-
-static pfx_status deliver(pfx_matcher **out, pfx_matcher *matcher, Task *task) {
-    const pfx_plan *plan = &matcher->plan;
-    for (unsigned level = 0; level < plan->table->key_count && task_ok(task); level++) {
+pfx_status pfx_plan_matcher(pfx_matcher **out, const pfx_plan *plan, pfx_error *error) {
+    *out = NULL;
+    pfx_matcher *matcher = handle_create(plan->arena.allocator, sizeof *matcher, MATCHER_ROOM);
+    if (!matcher)
+        return error_out_of_memory(error);
+    matcher->plan = plan;
+    matcher->scratch = arena_start(plan->arena.allocator, NULL, 0);
+    Task task = plan_task(plan, &matcher->arena, error);
+    for (unsigned level = 0; level < plan->table->key_count && task_ok(&task); level++) {
         const Rule *rule = plan->table->keys[level].rule;
         if (rule && rule->kind != &injected_rule)
-            matcher->rule_spaces[level] = projected_space(task, plan->table, level, plan->info.now);
+            matcher->rule_spaces[level] =
+                projected_space(&task, plan->table, level, plan->info.now);
     }
-    pfx_status status = task_finish(task);
+    pfx_status status = task_finish(&task);
     if (status == PFX_OK)
         *out = matcher;
     else
@@ -213,40 +207,30 @@ static pfx_status deliver(pfx_matcher **out, pfx_matcher *matcher, Task *task) {
     return status;
 }
 
-pfx_status pfx_plan_matcher(pfx_matcher **out, const pfx_plan *plan, pfx_error *error) {
-    *out = NULL;
-    pfx_matcher *matcher = open_matcher(plan->arena.allocator, plan);
-    if (!matcher)
-        return error_out_of_memory(error);
-    Task task = plan_task(plan, &matcher->plan.arena, error);
-    return deliver(out, matcher, &task);
-}
-
-pfx_status pfx_table_matcher(pfx_matcher **out, const pfx_table *table, const pfx_filter *filter,
-                             const pfx_plan_options *given, pfx_error *error) {
-    *out = NULL;
+pfx_status pfx_table_matcher(pfx_matcher **matcher, const pfx_table *table,
+                             const pfx_filter *filter, const pfx_plan_options *given,
+                             pfx_error *error) {
+    *matcher = NULL;
     pfx_plan_options options;
     if (!options_read(&options, sizeof options, given, error))
         return PFX_MISUSE;
-    if (filter && !filter->parsed.root)
-        return error_set(error, PFX_MISUSE, "the filter is not finished: call pfx_filter_finish");
-    pfx_plan unplanned = {.table = table,
-                          .source = filter ? filter->source : TEXT(""),
-                          .budget = options.budget ? options.budget : DEFAULT_BUDGET,
-                          .info.now = options.now ? *options.now : time_now()};
-    pfx_matcher *matcher = open_matcher(
-        options.allocator.resize ? options.allocator : table->arena.allocator, &unplanned);
-    if (!matcher)
-        return error_out_of_memory(error);
-    Task task = plan_task(&unplanned, &matcher->plan.arena, error);
-    task.cancel = matcher->cancel = options.cancel;
-    Binder binder = {.task = &task, .table = table, .options = &options, .now = unplanned.info.now};
-    conditions_bind(&binder, &matcher->plan, filter ? filter->parsed.root : NULL);
-    return deliver(out, matcher, &task);
+    pfx_plan *plan;
+    pfx_status status = plan_make(&plan, table, filter, TEXT(""), given, NULL, error);
+    if (status == PFX_OK)
+        status = pfx_plan_matcher(matcher, plan, error);
+    if (!*matcher) {
+        pfx_plan_free(plan);
+        return status;
+    }
+    (*matcher)->own_plan = plan;
+    (*matcher)->cancel = options.cancel;
+    return PFX_OK;
 }
 
 void pfx_matcher_free(pfx_matcher *matcher) {
-    if (matcher)
-        arena_free(&matcher->scratch);
+    if (!matcher)
+        return;
+    arena_free(&matcher->scratch);
+    pfx_plan_free(matcher->own_plan);
     handle_free(matcher);
 }
