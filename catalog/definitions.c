@@ -53,7 +53,8 @@ static size_t keep_named(Drafts *drafts, Text wanted, bool any_schema) {
 
 /* What to tell someone who gave the source of a definition that is read only as JSON. */
 static const char *conversion_advice(Text source) {
-    if (text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
+    if (text_find(source, TEXT("Resources:")) != SIZE_MAX &&
+        text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
         return "this looks like a CloudFormation template in YAML; convert it to JSON";
     if (text_find(source, TEXT("resource \"aws_glue_catalog_table\"")) != SIZE_MAX)
         return "this looks like Terraform's source; give the output of `terraform show -json`";

@@ -15,7 +15,12 @@ static bool contains(Text text, const char *part) {
 }
 
 static void check_spelling(const Check *check, Text location, Span span) {
-    if (contains(text_from(location, location_scheme_length(location)), "//"))
+    Text path = text_from(location, location_scheme_length(location));
+    if (text_starts_with(location, TEXT("s3")) && text_starts_with(path, TEXT("/")))
+        check_report(check, PFX_ERROR, "bucket-missing", span,
+                     "write it in; a variable may have been empty", "'%.*s' names no bucket",
+                     SHOW(location));
+    if (contains(path, "//"))
         check_report(check, PFX_WARNING, "double-slash", span, "write one '/'",
                      "'%.*s' has '//', which engines treat differently", SHOW(location));
     if (text_trim(location).length != location.length)

@@ -136,6 +136,8 @@ START_TEST(finds_mistakes_in_locations) {
         {DT(DAYS TEMPLATE("s3://b/t/dt=/")), "!template-missing-key", "\\${dt}"},
         {DT(DAYS TEMPLATE("s3://b/t/${!dt}")), "!template-missing-key !template-unknown-key",
          "write ${dt}"},
+        {"CREATE TABLE t (c int) LOCATION 's3:///t/'", "!bucket-missing", ""},
+        {"CREATE TABLE t (c int) LOCATION 'file:///t/'", "", ""},
         {"CREATE TABLE t (c int) LOCATION 's3://${bucket}/'", "location-placeholder", ""},
         {TWO(INTEGER("a", "1,12"), INTEGER("b", "1,31"), "${a}${b}"), "shared-location", "t/111/"},
         {TWO(INTEGER("a", "1,12"), INTEGER("b", "10,31"), "${a}${b}"), "", ""},
