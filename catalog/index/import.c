@@ -59,6 +59,19 @@ static bool ends_line(char c) {
     return c == '\n' || c == '\r';
 }
 
+/* After a title or a fence, these would be skipped line by line as foreign paths. */
+static bool starts_a_stream(Text line) {
+    return text_starts_with(line, TEXT("{")) ||
+           text_equal_nocase(text_head(line, strlen("alter table ")), TEXT("alter table "));
+}
+
+static bool offer_line(Input *input, Text line) {
+    if (starts_a_stream(line))
+        return input_fail(input, PFX_SYNTAX, (size_t)(line.data - input->unread.data),
+                          "JSON or SQL must start its input: remove the lines before this one");
+    return import_line(input->update, line);
+}
+
 static bool import_whole_lines(Input *input) {
     size_t length = input->unread.length;
     while (!input->ended && length && !ends_line(input->unread.data[length - 1]))
@@ -67,7 +80,7 @@ static bool import_whole_lines(Input *input) {
         return input_fail(input, PFX_LIMIT, length, "this line is longer than the limit of 1 MiB");
     for (Text rest = text_head(input->unread, length), row, line; text_split(&rest, '\n', &row);)
         while (text_split(&row, '\r', &line))
-            if (!import_line(input->update, line))
+            if (!offer_line(input, line))
                 return false;
     input_consume(input, length);
     return true;

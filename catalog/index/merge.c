@@ -40,7 +40,7 @@ static bool *used_ordinals(const Merge *merge, const Level *stored) {
     bool *used = NEW_ARRAY(merge->task->arena, bool, stored->count + 1);
     if (!used)
         return NULL;
-    memset(used, !merge->removed, stored->count);
+    memset(used, !merge->removed, stored->count + 1);
     for (uint32_t row = 0; merge->removed && row < merge->stored->rows; row++)
         if (!merge->removed[row] && task_continue(merge->task, 1))
             used[level_ordinal(stored, row)] = true;

@@ -209,6 +209,7 @@ START_TEST(broken_input_gives_its_line_and_changes_nothing) {
     assert_fails_at(TEXT("\xff\xfes\0"
                          "3\0"),
                     PFX_SYNTAX, 1, "UTF-16");
+    assert_fails_at(TEXT("```json\n{}\n```"), PFX_SYNTAX, 2, "must start");
     assert_fails_at(TEXT("\x1f\x8b\x08\0"), PFX_SYNTAX, 1, "gunzip");
     assert_holds(EU_7 " eu,7\n");
 }
