@@ -43,8 +43,8 @@ static void suggest_growth(Probe *probe, pfx_diagnostic *warning, unsigned level
         task_suggest(probe->owner, warning,
                      "if the data is there, 'prefixplan sync' adds it to the index");
     else if (key->rule->kind != &injected_rule)
-        task_suggest(probe->owner, warning, "if the data is there, widen projection.%.*s.%s",
-                     SHOW(key->name), key->rule->kind == &enum_rule ? "values" : "range");
+        task_suggest(probe->owner, warning, "if the data is there, change projection.%.*s.%s",
+                     SHOW(key->name), key->rule->kind == &enum_rule ? "values" : "range or its interval");
 }
 
 static void warn_unmet(Probe *probe, const Expr *condition) {

@@ -33,7 +33,8 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     const char *fix = meant->sql ? arena_printf(&probe->arena, "write %s", meant->sql) : NULL;
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
-              "no partition has the value in %s: %s", written, meant->cause);
+              "%.*s is never %.200s: %s", SHOW(key_name(explanation, test->level)),
+ sql_literal(&probe->arena, probe_space(probe, test->level)->type, value), meant->cause);
         return;
     }
     bool takes_last =
@@ -43,6 +44,10 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     if (gain > 0 && meant->is_whole_start && test->comparison == COMPARE_LESS_EQUAL)
         FOUND(explanation, PFX_WARNING, "cut-off-end", test->span, fix,
               "%s leaves out the period that it names: %s, and longer text sorts later", written,
+              meant->cause);
+    else if (gain && meant->is_whole_start)
+        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+              "%s takes in the period that it names: %s, and longer text sorts later", written,
               meant->cause);
     else if (gain)
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
@@ -73,7 +78,8 @@ static void check_literals(Explanation *explanation, const KeyTest *test) {
 static void find_missing_literals(Explanation *explanation, const Exprs *conjuncts) {
     KeyTest test;
     for (size_t i = 0; i < conjuncts->count; i++)
-        if (key_test_read(conjuncts->items[i], &test) && !is_reported(explanation, test.span))
+        if (key_test_read(conjuncts->items[i], &test) && !is_reported(explanation, test.span) &&
+ !(test.comparison == COMPARE_EQUAL && is_reported(explanation, test.expr->span)))
             check_literals(explanation, &test);
 }
 

@@ -177,7 +177,7 @@ static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *m
             !text_equal_nocase(text_trim(meant->first.text), text_trim(given)))
             continue;
         meant->cause = text_equal_nocase(meant->first.text, given)
-                           ? "text compares with its case"
+                           ? "case matters"
                            : "white space is part of a value";
         return true;
     }

@@ -4,22 +4,18 @@
 #include "planner/index/walk.h"
 #include "planner/prune.h"
 #include "planner/where/spelling.h"
+#include "planner/where/tuples.h"
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
-    const pfx_table *table = plan->table;
     *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
     probe->arena = arena_start(owner->arena->allocator, NULL, 0);
     probe->task = (Task){.arena = &probe->arena, .error = owner->error, .cancel = owner->cancel};
     probe->diagram =
         (Diagram){.task = &probe->task, .lasts = probe->lasts, .steps_left = DEFAULT_BUDGET};
-    for (unsigned level = 0; level < table->key_count; level++) {
-        const Space *space = probe_space(probe, level);
-        bool open = !plan->index && table->keys[level].rule->kind == &injected_rule;
-        probe->open_keys |= (uint64_t)open << level;
-        probe->lasts[level] = space->last + (open && !space->empty);
-        if (space->empty && !open)
+    probe->open_keys = plan_extents(plan, probe->lasts);
+    for (unsigned level = 0; level < plan->table->key_count; level++)
+        if (probe_space(probe, level)->empty && !(probe->open_keys >> level & 1))
             probe->steps_left = 0;
-    }
 }
 
 void probe_finish(Probe *probe) {

@@ -113,14 +113,15 @@ static void find_free_keys(Explanation *explanation) {
         }
     if (!keys)
         return;
+    const char *names = name_keys(explanation, keys, "or");
     bool is_one = !(keys & (keys - 1));
-    const char *read = is_one        ? "of its values"
-                       : plan->index ? "of their values"
-                                     : "combinations";
-    FOUND(explanation, PFX_NOTE, "unfiltered-key", NOWHERE, NULL,
-          "no condition names %s, so all %s%s%s are read", name_keys(explanation, keys, "or"),
-          is_one || !plan->index ? count_text(explanation, factor) : "",
-          is_one || !plan->index ? " " : "", read);
+    if (is_one || !plan->index)
+        FOUND(explanation, PFX_NOTE, "unfiltered-key", NOWHERE, NULL,
+              "no condition names %s, so %s %s are read", names, count_text(explanation, factor),
+              is_one ? "of its values" : "combinations of them");
+    else /* an index need not have each combination */
+        FOUND(explanation, PFX_NOTE, "unfiltered-key", NOWHERE, NULL,
+              "no condition names %s, so any of their values is read", names);
 }
 
 PlanRule *const size_rules[] = {find_open_or, find_time_on_data, find_free_scan, find_free_keys,

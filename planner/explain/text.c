@@ -139,7 +139,7 @@ static Text key_share(const Page *page, const Explanation *explanation, unsigned
     const char *kept = counted(page, count_public(explanation->kept[level].count));
     if (explanation->probe.open_keys >> level & 1)
         return SAY(page, "%s injected", kept);
-    if (explanation->kept[level].count == key_value_count(explanation, level))
+    if (explanation->kept[level].count == MAX(key_value_count(explanation, level), 2))
         return SAY(page, "all %s", kept);
     return SAY(page, "%s of %s", kept,
                counted(page, count_public(key_value_count(explanation, level))));
@@ -178,14 +178,15 @@ static void put_keys(Page *page, const Explanation *explanation) {
     put_rest(page, table->key_count, shown);
 }
 
-static Text outcome_note(const Page *page, const Outcome *outcome, pfx_count total) {
+static Text outcome_note(const Page *page, const Outcome *outcome, const pfx_plan *plan) {
+    pfx_count total = plan->info.total;
     if (outcome->effect == EFFECT_NONE || !outcome->is_counted)
         return text_of(outcome->reason);
     const char *kept = !outcome->kept.value ? "none"
                        : outcome->kept.value == total.value && !total.saturated
                            ? "all"
                            : counted(page, outcome->kept);
-    return SAY(page, "keeps %s%s%s", kept, *outcome->reason ? "; " : "", outcome->reason);
+    return SAY(page, "%skeeps %s%s%s", plan->conditions.count > 1 ? "alone " : "", kept, *outcome->reason ? "; " : "", outcome->reason);
 }
 
 static void put_outcome(Page *page, const Outcome *outcome, Text note, size_t notes_start) {
@@ -210,7 +211,7 @@ static void put_conditions(Page *page, const Explanation *explanation) {
     size_t shown = MIN(explanation->outcomes.count, MOST_CONDITIONS), notes_start = 0;
     Text notes[MOST_CONDITIONS];
     for (size_t i = 0; i < shown; i++) {
-        notes[i] = outcome_note(page, &outcomes[i], plan->info.total);
+        notes[i] = outcome_note(page, &outcomes[i], plan);
         size_t start = LABEL_END + page_measure(page, outcomes[i].sql) + GAP;
         if (start + page_measure(page, notes[i]) <= page->width)
             notes_start = MAX(notes_start, start);

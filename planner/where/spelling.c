@@ -6,12 +6,12 @@
 static const char reserved_words[] =
     "all alter and any array as asc between both by case cast constraint create cross cube "
     "current_catalog current_date current_path current_role current_schema current_time "
-    "current_timestamp current_user date deallocate delete desc describe distinct drop else end "
+    "current_timestamp current_user deallocate delete desc describe distinct drop else end "
     "escape except execute exists extract false fetch first for from full group grouping having in "
     "inner insert intersect interval into is join json_array json_exists json_object json_query "
     "json_table json_value last lateral left like limit listagg localtime localtimestamp natural "
     "normalize not null of offset on or order outer prepare recursive right rollup row select skip "
-    "some table tablesample then time timestamp trim true try_cast uescape union unload unnest "
+    "some table tablesample then trim true try_cast uescape union unload unnest "
     "using values when where window with";
 
 static bool is_plain_word(Text name) {

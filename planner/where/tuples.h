@@ -1,0 +1,19 @@
+/* A plan's selection as a diagram that can be counted and written out: it keeps exactly the tuples
+ * that are selected, and of several ordinals with one value, which no filter tells apart, the first.
+ */
+#pragma once
+
+#include "planner/plan.h"
+
+/* Fills in the last ordinal of each level of the plan's diagram. Returns the injected keys, which
+ * have one more than their spaces do. */
+uint64_t plan_extents(const pfx_plan *plan, uint64_t *lasts);
+
+/* The diagram's `lasts` are those of plan_extents. What is kept is MAYBE. */
+const Node *tuples_of_plan(Diagram *diagram, const pfx_plan *plan);
+/* The plan's own diagram in the same form. With an index it also keeps tuples that do not exist. */
+const Node *tuples_of_filter(Diagram *diagram, const pfx_plan *plan);
+
+/* The ordinals that have the same value as this one. */
+void equal_ordinals(Arena *scratch, const Space *space, uint64_t ordinal, uint64_t *first,
+                    uint64_t *last);

@@ -1,0 +1,18 @@
+/* A diagram as a filter that only compares bare keys with literals, which any engine prunes. */
+#pragma once
+
+#include "planner/diagram.h"
+#include "projection/space.h"
+
+/* The key of one of the diagram's levels. */
+typedef struct {
+    Text name;
+    const Space *space;
+    bool may_grow; /* values may appear beyond its ends, so no range is left open */
+    bool required; /* it is named even where all its values are kept */
+    bool listed;   /* its values are named one by one */
+} Axis;
+
+/* A filter that holds wherever the node is not NO, and may be joined to others by AND. The node
+ * must not keep one ordinal of a value and drop an earlier one. Its work goes to `out`'s arena. */
+bool filter_write(Task *task, Buffer *out, const Axis *axes, unsigned count, const Node *node);
