@@ -2,11 +2,9 @@
 
 #include "planner/pushdown.h"
 
-enum { SEARCH_STEPS = 10000 };
+enum { MOST_CONDITIONS = 1024, SEARCH_STEPS = 10000 };
 
 static bool add_condition(Binder *binder, pfx_plan *plan, const Syntax *syntax, size_t scan) {
-    if (syntax->kind == SYNTAX_TRUE)
-        return true;
     Condition condition = {{.text = "", .scan = scan}, bind_condition(binder, syntax)};
     if (syntax->span.offset < plan->source.length) {
         Text text = {plan->source.data + syntax->span.offset, syntax->span.length};
@@ -20,17 +18,12 @@ static bool add_condition(Binder *binder, pfx_plan *plan, const Syntax *syntax, 
 }
 
 static bool add_conjuncts(Binder *binder, pfx_plan *plan, const Syntax *syntax) {
-    if (syntax->kind != SYNTAX_AND)
+    /* Past the limit they stay together, which costs less memory and prunes just as well. */
+    if (syntax->kind != SYNTAX_AND || plan->conditions.count + syntax->count > MOST_CONDITIONS)
         return add_condition(binder, plan, syntax, 0);
-    for (size_t i = 0; i < syntax->count; i++) {
-        /* A built filter can share nodes, and so hold more conditions than any text could. */
-        if (plan->conditions.count > PFX_MAX_TEXT / 8)
-            return task_fail(binder->task, PFX_LIMIT, NOWHERE,
-                             "the filter has more conditions than the limit of %d",
-                             PFX_MAX_TEXT / 8);
-        if (!add_conjuncts(binder, plan, syntax->args[i]))
+    for (size_t i = 0; i < syntax->count; i++)
+        if (!task_continue(binder->task, 1) || !add_conjuncts(binder, plan, syntax->args[i]))
             return false;
-    }
     return true;
 }
 
@@ -81,7 +74,7 @@ bool conditions_bind(Binder *binder, pfx_plan *plan, const Syntax *root) {
     plan->is_statement = root && root->kind == SYNTAX_STATEMENT;
     if (plan->is_statement)
         plan->filter = bind_scans(binder, plan, root);
-    else if (!root || add_conjuncts(binder, plan, root))
+    else if (!root || root->kind == SYNTAX_TRUE || add_conjuncts(binder, plan, root))
         plan->filter = conjunction(plan, 0);
     return plan->filter && task_ok(binder->task);
 }

@@ -127,12 +127,7 @@ static int compare_strands(const void *a, const void *b, void *unused) {
 }
 
 static void push_branch(Cover *cover, Bundle bundle) {
-    Strand *strands = bundle.strands.items;
-    for (size_t i = 1; i < bundle.strands.count; i++)
-        if (next_byte(&strands[i - 1]) > next_byte(&strands[i])) {
-            sort_items(strands, bundle.strands.count, sizeof *strands, compare_strands, NULL);
-            break;
-        }
+    sort_items(bundle.strands.items, bundle.strands.count, sizeof(Strand), compare_strands, NULL);
     (void)PUSH(&cover->base.arena, cover->branches,
                (Branch){bundle, 0, cover->walker.path.length, arena_mark(&cover->scratch)});
 }

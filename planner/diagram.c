@@ -153,7 +153,7 @@ static const Node *remember(Diagram *diagram, Memo key, const Node *result) {
 
 /* The fixed part pays for the node and its memo, which cost more than a run does. */
 static bool pay_for(Diagram *diagram, uint64_t runs) {
-    uint64_t steps = 8 + runs / 2;
+    uint64_t steps = 24 + runs;
     diagram->steps_left -= MIN(steps, diagram->steps_left);
     return diagram->steps_left && task_continue(diagram->task, steps);
 }
@@ -198,16 +198,6 @@ static const Node *merge_runs(Diagram *diagram, Operation operation, const Node 
 const Node *diagram_apply(Diagram *diagram, Operation operation, const Node *a, const Node *b) {
     const Node *settled = settle(operation, a, b);
     return settled ? settled : merge_runs(diagram, operation, a, b);
-}
-
-const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nodes, size_t count) {
-    if (count <= 1)
-        return count ? nodes[0] : TERMINAL(operation == MEET ? YES : NO);
-    /* The later half is the larger: keys mostly come in level order, and a node is cheapest to
-     * hang below an earlier key. */
-    const Node *first = diagram_fold(diagram, operation, nodes, count / 2);
-    const Node *rest = diagram_fold(diagram, operation, nodes + count / 2, count - count / 2);
-    return diagram_apply(diagram, operation, first, rest);
 }
 
 static const Node *join_projections(Diagram *diagram, const Run *runs, size_t count,

@@ -95,7 +95,7 @@ typedef enum {
 } Operation;
 
 const Node *diagram_apply(Diagram *diagram, Operation operation, const Node *a, const Node *b);
-/* MEET or JOIN of many nodes, as a balanced tree. */
+/* MEET or JOIN of many nodes. */
 const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nodes, size_t count);
 /* Keeps the keys that have a bit in `levels`, with the highest verdict over all the others. */
 const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels);

@@ -13,12 +13,16 @@ static const char *describe_tuple(const Pruner *pruner, uint64_t keys, const Val
     return buffer_text(&text).data;
 }
 
+static bool exists(const Pruner *pruner, uint64_t keys, const Value *values) {
+    return !pruner->has_tuple || pruner->has_tuple(pruner->tuple_context, keys, values);
+}
+
 void failure_note(Pruner *pruner, const Expr *call, const Value *values) {
     Task *task = pruner->diagram.task;
     for (size_t i = 0; i < pruner->failed_calls.count; i++)
         if (pruner->failed_calls.items[i] == call)
             return;
-    if (pruner->failed_calls.count == MOST_NOTED_CALLS ||
+    if (pruner->failed_calls.count == MOST_NOTED_CALLS || !exists(pruner, call->keys, values) ||
         !PUSH(task->arena, pruner->failed_calls, call))
         return;
     task_suggest(task,
@@ -29,11 +33,12 @@ void failure_note(Pruner *pruner, const Expr *call, const Value *values) {
 }
 
 void failure_note_undecided(Pruner *pruner, const Expr *condition, const Value *values) {
-    if (!pruner->undecided)
-        task_report(pruner->diagram.task, PFX_WARNING, "not-evaluated", condition->span,
-                    "this cannot be evaluated for %s, so such partitions are kept",
-                    describe_tuple(pruner, condition->keys, values));
+    if (pruner->undecided || !exists(pruner, condition->keys, values))
+        return;
     pruner->undecided = true;
+    task_report(pruner->diagram.task, PFX_WARNING, "not-evaluated", condition->span,
+                "this cannot be evaluated for %s, so such partitions are kept",
+                describe_tuple(pruner, condition->keys, values));
 }
 
 /* Steps to the next tuple of these keys that has no NULL. False after the last. */

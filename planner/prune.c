@@ -12,8 +12,13 @@
 enum {
     SIMPLE_DEPTH = 4,       /* how deep an operand is searched for atoms that need solving */
     NARROWING_OPERANDS = 8, /* how many costly operands each narrow the next one's work */
-    SPARE_STEPS = 4096      /* lets the diagram combine cheap conditions under any budget */
+    MOST_CHOICES = 4,       /* nested ones that are taken apart: each visits its operands twice */
+    MOST_SIBLINGS = 4,
+    WALK_STEPS = 4,
+    SPARE_STEPS = 16384 /* lets the diagram combine cheap conditions under any budget */
 };
+
+typedef LIST(const Expr *) Costly;
 
 static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, const Node *care);
 
@@ -46,13 +51,40 @@ static int compare_cost(const void *a, const void *b, void *pruner) {
                             (left->span.offset < right->span.offset);
 }
 
+static bool is_atom(const Expr *expr) {
+    return !expr->opaque &&
+           (expr->kind == EXPR_COMPARE || expr->kind == EXPR_IN || expr->kind == EXPR_CALL);
+}
+
+/* Takes the first of a junction's costly operands, with those after it that are atoms on the same
+ * keys. Together they are decided sooner: f(k) >= 5 alone would be solved far past f(k) <= 6. */
+static const Node *build_siblings(Pruner *pruner, const Expr *junction, Costly *rest,
+                                  unsigned wanted, const Node *care) {
+    const Expr **first = rest->items;
+    Expr group = {.kind = junction->kind,
+                  .args = first,
+                  .type = junction->type,
+                  .span = junction->span,
+                  .keys = first[0]->keys,
+                  .size = 1};
+    for (; group.count < MIN(rest->count, MOST_SIBLINGS) && is_atom(first[group.count]) &&
+           first[group.count]->keys == group.keys;
+         group.count++)
+        group.size += MIN(first[group.count]->size, UINT32_MAX - group.size);
+    rest->items += MAX(group.count, 1);
+    rest->count -= MAX(group.count, 1);
+    if (group.count < 2)
+        return build(pruner, first[0], wanted, care);
+    return care == TERMINAL(NO) ? care : solve(pruner, &group, wanted, care);
+}
+
 /* Combines the simple operands first. The costly ones follow from the cheapest up, and each is
  * solved only where those before it have left the outcome open. */
 static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation, unsigned wanted,
                            const Node *care) {
     Diagram *diagram = &pruner->diagram;
     const Node **nodes = NEW_ARRAY(diagram->task->arena, const Node *, expr->count);
-    LIST(const Expr *) costly = {0};
+    Costly costly = {0};
     size_t count = 0;
     for (size_t i = 0; nodes && i < expr->count; i++)
         if (is_simple(pruner, expr->args[i], SIMPLE_DEPTH))
@@ -61,11 +93,10 @@ static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation
             (void)PUSH(diagram->task->arena, costly, expr->args[i]);
     const Node *result = diagram_fold(diagram, operation, nodes, count);
     sort_items(costly.items, costly.count, sizeof *costly.items, compare_cost, pruner);
-    for (size_t i = 0; i < costly.count; i += count) {
+    for (size_t round = 0; costly.count; round++) {
         care = diagram_apply(diagram, operation == MEET ? MEET : UNLESS, care, result);
-        count = i < NARROWING_OPERANDS ? 1 : costly.count - i;
-        for (size_t j = 0; j < count; j++)
-            nodes[j] = build(pruner, costly.items[i + j], wanted, care);
+        for (count = 0; costly.count && (!count || round == NARROWING_OPERANDS); count++)
+            nodes[count] = build_siblings(pruner, expr, &costly, wanted, care);
         result = diagram_apply(diagram, operation, result,
                                diagram_fold(diagram, operation, nodes, count));
     }
@@ -119,12 +150,27 @@ static const Node *build_null_test(Pruner *pruner, const Expr *operand, unsigned
                  care);
 }
 
+static const Node *build_other(Pruner *pruner, const Expr *expr, unsigned wanted,
+                               const Node *care) {
+    if (lookup_applies(pruner, expr))
+        return lookup(pruner, expr, wanted);
+    bool tests_null = expr->kind == EXPR_IS_NULL && expr->args[0]->type.kind == TYPE_BOOLEAN;
+    bool chooses = expr->kind == EXPR_CASE || expr->kind == EXPR_COALESCE;
+    if ((!tests_null && !chooses) || pruner->choices == MOST_CHOICES)
+        return solve(pruner, expr, wanted, care);
+    pruner->choices++;
+    const Node *node = chooses ? build_choice(pruner, expr, wanted, care)
+                               : build_null_test(pruner, expr->args[0], wanted, care);
+    pruner->choices--;
+    return node;
+}
+
 /* Operands can be shared, so even this walk is paid for. */
 static bool may_walk(Pruner *pruner) {
     Diagram *diagram = &pruner->diagram;
-    diagram->steps_left -= diagram->steps_left > 0;
+    diagram->steps_left -= MIN(diagram->steps_left, WALK_STEPS);
     diagram->approximate |= !diagram->steps_left;
-    return diagram->steps_left && task_continue(diagram->task, 1);
+    return diagram->steps_left && task_continue(diagram->task, WALK_STEPS);
 }
 
 /* Where the outcome is one of `wanted`. Where `care` is NO, the result is arbitrary. */
@@ -143,15 +189,8 @@ static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, cons
     case EXPR_AND:
     case EXPR_OR:
         return build_junction(pruner, expr, wanted, care);
-    case EXPR_CASE:
-    case EXPR_COALESCE:
-        return build_choice(pruner, expr, wanted, care);
     default:
-        if (lookup_applies(pruner, expr))
-            return lookup(pruner, expr, wanted);
-        if (expr->kind == EXPR_IS_NULL && expr->args[0]->type.kind == TYPE_BOOLEAN)
-            return build_null_test(pruner, expr->args[0], wanted, care);
-        return solve(pruner, expr, wanted, care);
+        return build_other(pruner, expr, wanted, care);
     }
 }
 

@@ -14,9 +14,14 @@ typedef struct {
     /* If not 0: the steps that a condition on several keys may take before the rest of it is left
      * MAYBE, for a caller that would rather evaluate the tuples that it has. */
     uint64_t patience;
-    bool deferred;  /* patience ran out */
-    bool exhausted; /* the budget did */
-    bool undecided; /* a condition on keys alone could not be evaluated for some value */
+    /* May be NULL. Whether some partition has these values, by level, on these keys. Without it,
+     * every tuple is a partition. */
+    bool (*has_tuple)(const void *context, uint64_t keys, const Value *values);
+    const void *tuple_context;
+    bool deferred;    /* patience ran out */
+    bool exhausted;   /* the budget did */
+    bool undecided;   /* a condition on keys alone could not be evaluated for some value */
+    unsigned choices; /* that enclose the condition at hand */
     LIST(const Expr *) failed_calls;
     Arena scratch;
     char *room; /* for any key's value */

@@ -140,10 +140,22 @@ static const char *atom(Writer *writer) {
     return bare_atom(writer, key);
 }
 
+/* A long OR of tuples, or its complement as an AND. */
+static const char *tuple_list(Writer *writer) {
+    const ModelKey *a = any_key(writer), *b = any_key(writer);
+    bool negated = random_below(writer->random, 2), ranges = !random_below(writer->random, 4);
+    const char *list = negated ? "TRUE" : "FALSE";
+    for (int i = random_between(writer->random, 16, 24); i > 0; i--)
+        list = SQL("%s %s (%s %s %s AND %s = %s)", list, negated ? "AND NOT" : "OR", a->name,
+                   ranges ? comparison(writer) : "=", constant(writer, a), b->name,
+                   literal(writer, b->type, any_value(writer, b)->value));
+    return list;
+}
+
 static const char *condition(Writer *writer, int depth) {
     size_t kind = depth ? random_below(writer->random, 16) : 0;
     if (kind < 3)
-        return atom(writer);
+        return random_below(writer->random, 16) ? atom(writer) : tuple_list(writer);
     const char *first = condition(writer, depth - 1);
     if (kind < 6)
         return SQL(kind == 3 ? "(%s) IS NULL" : "NOT (%s)", first);

@@ -1,0 +1,100 @@
+/* diagram_fold. Long lists are mostly ORed tuples, whose runs on the first key are either equal or
+ * apart. Those are sorted into one node; any others are combined as a balanced tree, which copies
+ * every run once for each of its levels. */
+#include "base/sort.h"
+#include "planner/diagram.h"
+
+enum { LONG_LIST = 16 };
+
+typedef struct {
+    uint64_t first, last;
+    const Node *child;
+} Piece;
+
+typedef LIST(Piece) Pieces;
+
+static const Node *neutral(Operation operation) {
+    return TERMINAL(operation == MEET ? YES : NO);
+}
+
+static const Node *fold_halves(Diagram *diagram, Operation operation, const Node **nodes,
+                               size_t count) {
+    if (count <= 1)
+        return count ? nodes[0] : neutral(operation);
+    /* The later half is the larger: keys mostly come in level order, and a node is cheapest to
+     * hang below an earlier key. */
+    const Node *first = fold_halves(diagram, operation, nodes, count / 2);
+    const Node *rest = fold_halves(diagram, operation, nodes + count / 2, count - count / 2);
+    return diagram_apply(diagram, operation, first, rest);
+}
+
+static int compare_pieces(const void *a, const void *b, void *unused) {
+    (void)unused;
+    uint64_t left = ((const Piece *)a)->first, right = ((const Piece *)b)->first;
+    return (left > right) - (left < right);
+}
+
+/* The nodes' runs that make a difference, in order. False unless all are on one level, few for each
+ * node, and equal or apart. */
+static bool find_pieces(Arena *arena, Operation operation, const Node **nodes, size_t count,
+                        unsigned *level, Pieces *pieces) {
+    *level = TERMINAL_LEVEL;
+    for (size_t i = 0; i < count; i++) {
+        const Node *node = nodes[i];
+        if (node == neutral(operation))
+            continue;
+        if (!node->run_count || node->run_count > LONG_LIST ||
+            (pieces->count && node->level != *level))
+            return false;
+        *level = node->level;
+        for (size_t run = 0; run < node->run_count; run++)
+            if (node->runs[run].child != neutral(operation) &&
+                !PUSH(arena, *pieces,
+                      (Piece){node_run_first(node, run), node->runs[run].last,
+                              node->runs[run].child}))
+                return false;
+    }
+    sort_items(pieces->items, pieces->count, sizeof(Piece), compare_pieces, NULL);
+    for (size_t i = 1; i < pieces->count; i++) {
+        const Piece *before = &pieces->items[i - 1], *piece = &pieces->items[i];
+        if (piece->first <= before->last &&
+            (piece->first != before->first || piece->last != before->last))
+            return false;
+    }
+    return pieces->count > 0;
+}
+
+/* `children` has room for as many nodes as were folded. */
+static const Node *fold_pieces(Diagram *diagram, Operation operation, unsigned level, Pieces pieces,
+                               const Node **children) {
+    size_t opened = diagram_open(diagram);
+    for (size_t i = 0, count; i < pieces.count; i += count) {
+        const Piece *piece = &pieces.items[i];
+        for (count = 0; i + count < pieces.count && piece[count].first == piece->first; count++)
+            children[count] = piece[count].child;
+        if (piece->first)
+            diagram_add_run(diagram, opened, piece->first - 1, neutral(operation));
+        diagram_add_run(diagram, opened, piece->last,
+                        diagram_fold(diagram, operation, children, count));
+    }
+    diagram_add_run(diagram, opened, diagram->lasts[level], neutral(operation));
+    return diagram_close(diagram, opened, level);
+}
+
+const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nodes, size_t count) {
+    if (count < LONG_LIST || diagram->steps_left <= count)
+        return fold_halves(diagram, operation, nodes, count);
+    Arena scratch = arena_start(diagram->task->arena->allocator, NULL, 0);
+    const Node **children = NEW_ARRAY(&scratch, const Node *, count);
+    Pieces pieces = {NEW_ARRAY(&scratch, Piece, count), 0, count};
+    unsigned level;
+    diagram->steps_left -= count;
+    const Node *node =
+        !scratch.failed && find_pieces(&scratch, operation, nodes, count, &level, &pieces)
+            ? fold_pieces(diagram, operation, level, pieces, children)
+            : fold_halves(diagram, operation, nodes, count);
+    if (scratch.failed)
+        task_out_of_memory(diagram->task);
+    arena_free(&scratch);
+    return node;
+}

@@ -1,0 +1,125 @@
+"""Filters that are built to exhaust the planner, under 1 GB of memory and a 512 KiB stack.
+
+Each must end in the right count, or in one that is no smaller and comes with its warning.
+"""
+
+import itertools
+import os
+import resource
+import subprocess
+
+import pytest
+
+LIMIT = 16 * 2**20
+TRAIL = "bench/tables/trail.sql"
+IDS = "bench/tables/ids.sql"
+SATURATED = 2**64 - 1
+
+
+def limit_resources():
+    # Sanitizers reserve terabytes of addresses, and make frames larger.
+    if not os.environ.get("SANITIZE"):
+        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+        resource.setrlimit(resource.RLIMIT_STACK, (512 * 1024, 512 * 1024))
+
+
+@pytest.fixture
+def count(program, root, tmp_path):
+    def count(table, sql):
+        (tmp_path / "query.sql").write_text(sql)
+        command = [program, "partitions", table, "--count", "-f", tmp_path / "query.sql"]
+        return subprocess.run(
+            command,
+            cwd=root,
+            capture_output=True,
+            text=True,
+            preexec_fn=limit_resources,
+            check=False,
+        )
+
+    return count
+
+
+def assert_sound(done, expected):
+    assert done.returncode == 0, done.stderr
+    if "budget-spent" in done.stderr or "not-evaluated" in done.stderr:
+        assert int(done.stdout) >= expected
+    else:
+        assert int(done.stdout) == expected
+
+
+def filling(item, separator):
+    """As many items as fit in the limit, with room to spare for a few words."""
+    items, size = [], 32
+    for number in itertools.count():
+        text = item(number * 7919 % 100000007)
+        size += len(text) + len(separator)
+        if size > LIMIT:
+            return separator.join(items), number
+        items.append(text)
+    raise AssertionError
+
+
+@pytest.mark.parametrize(
+    ("form", "item", "separator"),
+    [
+        ("shard = 0 AND ({})", "id={}".format, " OR "),
+        ("shard = 0 AND id IN ({})", str, ","),
+        ("{}", "(id={} AND shard=1)".format, " OR "),
+        ("(id, shard) IN ({})", "({},1)".format, ","),
+    ],
+    ids=["or", "in", "tuples", "rows"],
+)
+def test_the_longest_lists(count, form, item, separator):
+    items, number = filling(item, separator)
+    assert_sound(count(IDS, form.format(items)), number)
+
+
+def test_text_past_the_limit(count):
+    done = count(IDS, "id = 1" + " " * LIMIT)
+    assert done.returncode == 1
+    assert "16 MiB" in done.stderr or str(LIMIT) in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("form", "depth", "expected"),
+    [
+        ("NOT (@)", 496, 400),
+        ("(region = 'x' OR (length(dt) > 1 AND @))", 495, 400),
+        ("((@ AND dt = dt) IS NOT NULL)", 320, 1000000),
+        ("CASE WHEN @ THEN TRUE ELSE dt = 'x' END", 900, 400),
+        ("coalesce(@, dt > '2024')", 900, 400),
+    ],
+)
+def test_deep_logic_is_exact(count, form, depth, expected):
+    sql = "dt = '2026-01-01'"
+    for _ in range(depth):
+        sql = form.replace("@", sql)
+    done = count(TRAIL, sql)
+    assert (done.stdout, done.stderr) == (f"{expected}\n", "")
+
+
+@pytest.mark.parametrize(
+    ("last", "sql", "expected"),
+    [
+        (2**63 - 1, "(" + " + ".join(f"k{i} % 3" for i in range(64)) + ") % 5 = 1", SATURATED),
+        (1, "(" + " + ".join(f"k{i}" for i in reversed(range(64))) + ") % 2 = 1", 2**63),
+        (1, " OR ".join(f"(k{i} = 1 AND k{i + 32} = 1)" for i in range(32)), 4**32 - 3**32),
+    ],
+    ids=["wide sum", "parity", "exponential diagram"],
+)
+def test_hard_filters_over_64_keys(count, tmp_path, last, sql, expected):
+    keys = ", ".join(f"k{i} bigint" for i in range(64))
+    rules = "".join(
+        f", 'projection.k{i}.type' = 'integer', 'projection.k{i}.range' = '0,{last}'"
+        for i in range(64)
+    )
+    (tmp_path / "t.sql").write_text(
+        f"CREATE EXTERNAL TABLE t (x int) PARTITIONED BY ({keys}) LOCATION 's3://b/t' "
+        f"TBLPROPERTIES ('projection.enabled' = 'true'{rules})"
+    )
+    assert_sound(count(tmp_path / "t.sql", sql), expected)
+
+
+def test_a_hard_filter_over_64_bits(count):
+    assert_sound(count(IDS, "id % 7 = 0 AND shard = 0"), 2 * (2**63 // 7) + 1)
