@@ -157,6 +157,7 @@ test-threads: $(filter %/test_threads,$(TESTS))
 	set -e; for test in $^; do setarch -R $$test; done
 
 test-install:
+	@tools/packages install $(GROUPS) test install
 	$(PYTEST) -q tests/install
 
 test-integration: all | $(MINIO)
@@ -183,6 +184,12 @@ fuzz: $(FUZZERS:%=build/fuzz/%)
 	        -print_final_stats=1 -artifact_prefix=build/fuzz/$$name- \
 	        build/fuzz/$$name.corpus tests/fuzz/seeds/$$name; \
 	done
+
+coverage:
+	find build/coverage -name '*.gcda' -delete 2>/dev/null || true
+	$(MAKE) --no-print-directory -s test test-integration BUILD=build/coverage \
+	    CFLAGS='-O0 --coverage'
+	tools/coverage build/coverage
 
 # ---- Measuring ----
 
@@ -214,7 +221,17 @@ lint-python: | $(LINTERS)/bin/ruff
 
 # ---- Packaging ----
 
-install: all
+SHARE = $(DESTDIR)$(PREFIX)/share
+RELEASE := prefixplan-$(VERSION)
+
+$(BUILD)/prefixplan.1: $(BUILD)/prefixplan packaging/man-page
+	packaging/man-page $< >$@
+
+install: all $(BUILD)/prefixplan.1
+	install -D -m 644 -t $(SHARE)/man/man1 $(BUILD)/prefixplan.1
+	install -D -m 644 -t $(SHARE)/doc/prefixplan LICENSE docs/*
+	install -D -m 644 packaging/prefixplan.bash $(SHARE)/bash-completion/completions/prefixplan
+	install -D -m 644 packaging/prefixplan.zsh $(SHARE)/zsh/site-functions/_prefixplan
 	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/prefixplan
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(NAMES:%=include/%.h)
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(NAMES:%=$(BUILD)/lib%.a) \
@@ -223,8 +240,12 @@ install: all
 	set -e; for name in $(NAMES); do \
 	    ln -sf lib$$name.so.$(ABI) $(DESTDIR)$(LIBDIR)/lib$$name.so; \
 	    sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
-	        tools/$$name.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/$$name.pc; \
+	        packaging/$$name.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/$$name.pc; \
 	done
+
+dist: $(GRAMMAR:%=$(BUILD)/%.c) $(GRAMMAR_HEADERS)
+	git archive --prefix=$(RELEASE)/generated/grammar/ $(^:%=--add-file=%) \
+	    --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 
 clean:
 	rm -rf $(BUILD)
