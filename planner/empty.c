@@ -3,7 +3,8 @@
 #include "planner/explain/literal.h"
 #include "planner/pruner.h"
 
-enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, VALUES_WIDTH = 70 };
+enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_ROWS = 10000 };
+enum { VALUES_WIDTH = 70 };
 
 /* Conditions that AND joins, each with its diagram. */
 typedef struct {
@@ -19,9 +20,9 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
         (meant.is_whole_start && test.comparison != COMPARE_EQUAL &&
          test.comparison != COMPARE_LESS_EQUAL))
         return false;
-    pfx_diagnostic *warning = task_report(
-        probe->owner, PFX_WARNING, "no-match", test.span, "%s leaves no partition: %s",
-        condition_quote(probe, condition), meant.cause);
+    pfx_diagnostic *warning =
+        task_report(probe->owner, PFX_WARNING, "no-match", test.span, "%s leaves no partition: %s",
+                    condition_quote(probe, condition), meant.cause);
     if (meant.sql)
         task_suggest(probe->owner, warning, "write %s%s", meant.sql,
                      test.count > 1 ? ", and the other values likewise" : "");
@@ -44,7 +45,8 @@ static void suggest_growth(Probe *probe, pfx_diagnostic *warning, unsigned level
                      "if the data is there, 'prefixplan sync' adds it to the index");
     else if (key->rule->kind != &injected_rule)
         task_suggest(probe->owner, warning, "if the data is there, change projection.%.*s.%s",
-                     SHOW(key->name), key->rule->kind == &enum_rule ? "values" : "range or its interval");
+                     SHOW(key->name),
+                     key->rule->kind == &enum_rule ? "values" : "range or its interval");
 }
 
 static void warn_unmet(Probe *probe, const Expr *condition) {
@@ -64,9 +66,10 @@ static void warn_unmet(Probe *probe, const Expr *condition) {
     const Value *missed = is_plain && test.comparison == COMPARE_EQUAL ? test.values : NULL;
     Buffer values = {.arena = &probe->arena};
     size_t shown = 0;
-    for (uint64_t keys = condition->keys & ~probe->open_keys; keys && shown < 3; keys &= keys - 1)
-        buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
-                      literal_surroundings(probe, first_level(keys), missed));
+    for (uint64_t keys = condition->keys; keys && shown < MOST_WARNINGS; keys &= keys - 1)
+        if (!probe_space(probe, first_level(keys))->empty)
+            buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
+                          literal_surroundings(probe, first_level(keys), missed));
     pfx_diagnostic *warning =
         task_report(probe->owner, PFX_WARNING, "no-match", condition->span, "no partition has %s%s",
                     condition_quote(probe, condition), buffer_text(&values).data);
@@ -85,7 +88,7 @@ static const Node *meet_all_but(Probe *probe, const Suspects *suspects, size_t l
 /* Drops each suspect without which the rest still leave nothing. */
 static void acquit(Probe *probe, Suspects *suspects) {
     for (size_t i = suspects->count; i-- > 0;) {
-        if (probe_count(probe, meet_all_but(probe, suspects, i)))
+        if (probe_may_keep(probe, meet_all_but(probe, suspects, i)))
             continue;
         size_t later = --suspects->count - i;
         memmove(suspects->exprs + i, suspects->exprs + i + 1, later * sizeof *suspects->exprs);
@@ -111,31 +114,43 @@ static const char *suggest_for_pair(Probe *probe, const Suspects *suspects) {
                : NULL;
 }
 
-/* Blames the last of them, and says what the others leave of its key. */
+/* ", where dt is 'a' to 'b'": what a node leaves of a key, unless many rows must be read for it. */
+static const char *describe_left(Probe *probe, const Node *node, unsigned level) {
+    if (probe->plan->index && probe_count(probe, node) > MOST_ROWS)
+        return "";
+    Ordinals left = probe_ordinals(probe, node, level);
+    const char *values =
+        ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true);
+    return arena_printf(&probe->arena, left.count ? ", where %.*s is %s" : "",
+                        SHOW(probe->plan->table->keys[level].name), values);
+}
+
+/* Blames the one on the latest key, as someone who walked down the folders would. */
 static void warn_conflict(Probe *probe, const Suspects *suspects) {
-    size_t blamed = suspects->count - 1;
+    size_t blamed = 0;
+    for (size_t i = 1; i < suspects->count; i++)
+        if (suspects->nodes[i]->level >= suspects->nodes[blamed]->level)
+            blamed = i;
     Buffer others = {.arena = &probe->arena};
-    for (size_t i = 0; i < MIN(blamed, MOST_WARNINGS); i++)
-        buffer_printf(&others, "%s%s", i ? " AND " : "",
-                      condition_quote(probe, suspects->exprs[i]));
-    unsigned level = first_level(suspects->exprs[blamed]->keys);
-    Ordinals left = probe_ordinals(probe, meet_all_but(probe, suspects, blamed), level);
-    bool is_missing = meet_all_but(probe, suspects, SIZE_MAX) != TERMINAL(NO);
+    for (size_t i = 0; i < MIN(suspects->count, MOST_WARNINGS); i++)
+        if (i != blamed)
+            buffer_printf(&others, "%s%s", others.length ? " AND " : "",
+                          condition_quote(probe, suspects->exprs[i]));
+    unsigned level = suspects->nodes[blamed]->level;
     pfx_diagnostic *warning = task_report(
         probe->owner, PFX_WARNING, "no-match-together", suspects->exprs[blamed]->span,
-        "no partition has %s together with %s%s, where %.*s is %s",
-        condition_quote(probe, suspects->exprs[blamed]), buffer_text(&others).data,
-        blamed > MOST_WARNINGS ? " AND …" : "", SHOW(probe->plan->table->keys[level].name),
-        ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true));
+        "no partition has %s together with %s%s%s", condition_quote(probe, suspects->exprs[blamed]),
+        buffer_text(&others).data, suspects->count > MOST_WARNINGS ? " and the rest" : "",
+        describe_left(probe, meet_all_but(probe, suspects, blamed), level));
     const char *fix = suggest_for_pair(probe, suspects);
     if (fix)
         task_suggest(probe->owner, warning, "%s", fix);
-    else if (is_missing && probe->plan->index)
+    else if (probe->plan->index && meet_all_but(probe, suspects, SIZE_MAX) != TERMINAL(NO))
         suggest_growth(probe, warning, level);
 }
 
 static void blame_together(Probe *probe, Suspects *suspects) {
-    if (suspects->count < 2 || probe_count(probe, meet_all_but(probe, suspects, SIZE_MAX)))
+    if (!suspects->count || probe_count(probe, meet_all_but(probe, suspects, SIZE_MAX)))
         return;
     acquit(probe, suspects);
     bool misspelt = false;
@@ -143,6 +158,8 @@ static void blame_together(Probe *probe, Suspects *suspects) {
         misspelt |= warn_of_spelling(probe, suspects->exprs[i]);
     if (!misspelt && suspects->count > 1)
         warn_conflict(probe, suspects);
+    else if (!misspelt && suspects->count)
+        warn_unmet(probe, suspects->exprs[0]);
 }
 
 static void blame_scan(Probe *probe, const Expr *scan) {
@@ -161,15 +178,8 @@ static void blame_scan(Probe *probe, const Expr *scan) {
             suspects.nodes[suspects.count++] = node;
         }
     }
-    if (unmet || !probe->plan->info.total.value)
-        return;
-    /* Values of several keys can each exist in an index, but not together. */
-    for (size_t i = 0; probe->plan->index && i < suspects.count; i++)
-        if (!probe_count(probe, suspects.nodes[i])) {
-            warn_unmet(probe, suspects.exprs[i]);
-            return;
-        }
-    blame_together(probe, &suspects);
+    if (!unmet && probe->plan->info.total.value)
+        blame_together(probe, &suspects);
 }
 
 void empty_warn(Task *task, const pfx_plan *plan) {

@@ -2,15 +2,16 @@
 #include "cli/output.h"
 #include "cli/request.h"
 
-static const Option window_options[] = {{"from", "TIME", "the window's start", 0},
-                                        {"to", "TIME", "its end, which it leaves out", 0},
-                                        {"date", "KEY", "the key that holds a whole date or time", 0},
-                                        {"year", "KEY", "the key that holds the year", 0},
-                                        {"month", "KEY", "the key that holds the month", 0},
-                                        {"day", "KEY", "the key that holds the day of the month", 0},
-                                        {"hour", "KEY", "the key that holds the hour", 0},
-                                        {"minute", "KEY", "the key that holds the minute", 0},
-                                        {0}};
+static const Option window_options[] = {
+    {"from", "TIME", "the window's start", 0},
+    {"to", "TIME", "its end, which it leaves out", 0},
+    {"date", "KEY", "the key that holds a whole date or time", 0},
+    {"year", "KEY", "the key that holds the year", 0},
+    {"month", "KEY", "the key that holds the month", 0},
+    {"day", "KEY", "the key that holds the day of the month", 0},
+    {"hour", "KEY", "the key that holds the hour", 0},
+    {"minute", "KEY", "the key that holds the minute", 0},
+    {0}};
 
 static const Option batch_options[] = {
     {"batch", "N", "split into filters of at most N partitions", 0}, {0}};

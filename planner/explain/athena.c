@@ -37,7 +37,7 @@ static void find_large_scan(Explanation *explanation) {
 
 static void find_many_injected(Explanation *explanation) {
     for (unsigned level = 0; level < explanation->plan->table->key_count; level++)
-        if (explanation->probe.open_keys >> level & 1 &&
+        if (plan_injects(explanation->plan, level) &&
             explanation->kept[level].count > MOST_INJECTED_VALUES)
             FOUND(explanation, PFX_WARNING, "too-many-injected", NOWHERE,
                   "split the values over several queries",

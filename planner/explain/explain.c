@@ -50,7 +50,8 @@ static void find_costs(Explanation *explanation, pfx_size *size) {
         MAX(explanation->prefixes.value,
             size->objects / OBJECTS_IN_A_PAGE + (size->objects % OBJECTS_IN_A_PAGE > 0));
     double requests = (double)(listed ? listed->requests : explanation->requests.value);
-    explanation->list_dollars = requests / 1e3 * (options->list_price ? *options->list_price : .005);
+    explanation->list_dollars =
+        requests / 1e3 * (options->list_price ? *options->list_price : .005);
     explanation->scan_dollars = (double)MAX(size->bytes, LEAST_BYTES_BILLED) / 1e12 *
                                 (options->scan_price ? *options->scan_price : 5);
 }

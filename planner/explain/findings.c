@@ -38,6 +38,7 @@ void findings_collect(Explanation *explanation) {
         review(explanation, explanation->plan->filter, &visits_left);
     for (PlanRule *const *rule = athena_rules; *rule; rule++)
         (*rule)(explanation);
-    for (PlanRule *const *rule = size_rules; *rule && explanation->plan->info.selected.value; rule++)
+    for (PlanRule *const *rule = size_rules; *rule && explanation->plan->info.selected.value;
+         rule++)
         (*rule)(explanation);
 }

@@ -34,7 +34,8 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
               "%.*s is never %.200s: %s", SHOW(key_name(explanation, test->level)),
- sql_literal(&probe->arena, probe_space(probe, test->level)->type, value), meant->cause);
+              sql_literal(&probe->arena, probe_space(probe, test->level)->type, value),
+              meant->cause);
         return;
     }
     bool takes_last =
@@ -59,7 +60,9 @@ static void check_literals(Explanation *explanation, const KeyTest *test) {
     Probe *probe = &explanation->probe;
     const Space *space = probe_space(probe, test->level);
     char *room = arena_alloc(&probe->arena, space->longest);
-    for (size_t i = 0; room && space_can_locate(space) && i < MIN(test->count, MOST_LITERALS); i++) {
+    if (!room || !space_can_locate(space) || plan_injects(probe->plan, test->level))
+        return;
+    for (size_t i = 0; i < MIN(test->count, MOST_LITERALS); i++) {
         Respelling meant;
         uint64_t first, last;
         if (space_locate(space, &test->values[i], room, &first, &last))
@@ -79,7 +82,7 @@ static void find_missing_literals(Explanation *explanation, const Exprs *conjunc
     KeyTest test;
     for (size_t i = 0; i < conjuncts->count; i++)
         if (key_test_read(conjuncts->items[i], &test) && !is_reported(explanation, test.span) &&
- !(test.comparison == COMPARE_EQUAL && is_reported(explanation, test.expr->span)))
+            !(test.comparison == COMPARE_EQUAL && is_reported(explanation, test.expr->span)))
             check_literals(explanation, &test);
 }
 
@@ -100,11 +103,12 @@ static void find_midnight_ends(Explanation *explanation, const Exprs *conjuncts)
         if (!time_add(next.integer, UNIT_DAY, 1, &next.integer) ||
             gain_with(probe, bound, COMPARE_LESS, next) <= 0)
             continue;
-        FOUND(explanation, PFX_WARNING, "cut-off-end", end->span,
-              arena_printf(&probe->arena, "to take in that day, end with < %s",
-                           sql_literal(&probe->arena, TYPE(TYPE_TIMESTAMP), next)),
-              "the upper bound is midnight at the start of %s, and leaves out that day's other hours",
-              value_public(&probe->arena, TYPE(TYPE_DATE), day).text);
+        FOUND(
+            explanation, PFX_WARNING, "cut-off-end", end->span,
+            arena_printf(&probe->arena, "to take in that day, end with < %s",
+                         sql_literal(&probe->arena, TYPE(TYPE_TIMESTAMP), next)),
+            "the upper bound is midnight at the start of %s, and leaves out that day's other hours",
+            value_public(&probe->arena, TYPE(TYPE_DATE), day).text);
     }
 }
 
@@ -129,8 +133,8 @@ static const Expr *either_bound(const KeyBounds *bounds) {
 }
 
 static bool read_meaning(const DateRule *rule, Value value, int64_t *number) {
-    return value.state == VALUE_KNOWN && (rule ? date_rule_read(rule, value.text, number)
-                                               : text_to_integer(value.text, number));
+    return value.state == VALUE_KNOWN &&
+           (rule ? date_rule_read(rule, value.text, number) : text_to_integer(value.text, number));
 }
 
 /* 1 if the bounds take a value in though its number or time lies outside them, -1 for the reverse,
@@ -191,7 +195,8 @@ static void put_chain(Probe *probe, Buffer *out, const KeyBounds *chain, size_t 
     const KeyTest *test = upper ? &chain->upper : &chain->lower;
     bool is_strict = test->comparison == COMPARE_LESS || test->comparison == COMPARE_GREATER;
     if (count == 1 || is_strict || !(upper ? chain[1].upper : chain[1].lower).expr) {
-        buffer_put(out, text_of(comparison_sql(probe, test->level, test->comparison, *test->values)));
+        buffer_put(out,
+                   text_of(comparison_sql(probe, test->level, test->comparison, *test->values)));
         return;
     }
     buffer_printf(
@@ -212,7 +217,8 @@ static bool spans_several(Probe *probe, const KeyBounds *bounds) {
     const Node *upper = bounds->upper.expr ? probe_prune(probe, bounds->upper.expr) : TERMINAL(YES);
     unsigned level = either_bound(bounds)->args[0]->level;
     return lower && upper &&
-           probe_ordinals(probe, diagram_apply(&probe->diagram, MEET, lower, upper), level).count > 1;
+           probe_ordinals(probe, diagram_apply(&probe->diagram, MEET, lower, upper), level).count >
+               1;
 }
 
 static void check_chain(Explanation *explanation, const KeyBounds *chain, size_t count) {

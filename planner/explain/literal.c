@@ -205,7 +205,8 @@ bool literal_respell(Probe *probe, const KeyTest *test, Value value, Respelling 
     char *room = arena_alloc(&probe->arena, space->longest);
     uint64_t first, last;
     *meant = (Respelling){.comparison = test->comparison};
-    if (!room || space->empty || !(type_is_text(space->type) || type_is_integer(space->type)) ||
+    if (!room || space->empty || plan_injects(probe->plan, test->level) ||
+        !(type_is_text(space->type) || type_is_integer(space->type)) ||
         (space_can_locate(space) && space_locate(space, &value, room, &first, &last)))
         return false;
     if (!respell_date(probe, test, value, meant)) {
@@ -224,8 +225,8 @@ bool literal_respell(Probe *probe, const KeyTest *test, Value value, Respelling 
 /* The ordinal after the place where a value would be. False if it is not between two. */
 static bool find_gap(Probe *probe, const Space *space, const Value *value, uint64_t *above) {
     char *room = arena_alloc(&probe->arena, space->longest);
-    if (!room || (space->sorted ? !space_search(space, value, false, room, above)
-                                : !space->methods->guess))
+    if (!room ||
+        (space->sorted ? !space_search(space, value, false, room, above) : !space->methods->guess))
         return false;
     if (space->sorted)
         return *above > 0 && *above <= space->last - space->nulls;

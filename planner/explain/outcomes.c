@@ -38,9 +38,9 @@ static void judge(Probe *probe, Outcome *outcome) {
         return;
     bool prunes = node ? node_reaches(node, NO) : expr->keys != 0;
     outcome->effect = prunes ? EFFECT_PARTIAL : EFFECT_NONE;
-    outcome->reason = unknown                ? why_unknown(&probe->arena, unknown)
+    outcome->reason = unknown               ? why_unknown(&probe->arena, unknown)
                       : node && !is_decided ? "some values cannot be evaluated"
-                                             : "the work budget is spent";
+                                            : "the work budget is spent";
 }
 
 void outcomes_find(Explanation *explanation) {

@@ -4,7 +4,8 @@
 #include "planner/index/walk.h"
 #include "planner/prune.h"
 #include "planner/where/spelling.h"
-#include "planner/where/tuples.h"
+
+enum { MOST_SEEKS = 512 };
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
     *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
@@ -68,6 +69,32 @@ Wide probe_count(Probe *probe, const Node *node) {
         node = diagram_apply(&probe->diagram, MEET, node, named);
     }
     return diagram_count(probe->lasts, 0, plan->table->key_count, node);
+}
+
+/* The rows agree on the levels above this one. */
+static bool may_keep_row(const pfx_index *index, const Node *node, unsigned level, Range rows,
+                         unsigned *seeks_left) {
+    if (!node->run_count)
+        return node != TERMINAL(NO);
+    while (rows.first < rows.end && *seeks_left) {
+        --*seeks_left;
+        uint64_t ordinal = level_ordinal(&index->levels[level], rows.first);
+        Run run =
+            node->level == level ? node->runs[node_find_run(node, ordinal)] : (Run){ordinal, node};
+        uint32_t end = run.child == TERMINAL(NO) ? rows_seek(index, level, rows, run.last + 1)
+                                                 : rows_group_end(index, level, rows);
+        if (may_keep_row(index, run.child, level + 1, (Range){rows.first, end}, seeks_left))
+            return true;
+        rows.first = end;
+    }
+    return !*seeks_left;
+}
+
+bool probe_may_keep(Probe *probe, const Node *node) {
+    const pfx_index *index = probe->plan->index;
+    unsigned seeks_left = MOST_SEEKS;
+    return index ? may_keep_row(index, node, 0, (Range){0, index->rows}, &seeks_left)
+                 : probe_count(probe, node) > 0;
 }
 
 static void add_stretch(Arena *arena, Ordinals *ordinals, uint64_t first, uint64_t last) {

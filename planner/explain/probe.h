@@ -1,8 +1,9 @@
 /* Asks what a plan's table would give for other conditions than its own, such as one of them alone.
- * It never writes to the plan, keeps its warnings to itself, and gives up on what costs too much. */
+ * It never writes to the plan, keeps its warnings to itself, and gives up on what costs too much.
+ */
 #pragma once
 
-#include "planner/plan.h"
+#include "planner/where/tuples.h"
 
 /* It points into itself, so it must not be copied. */
 typedef struct {
@@ -28,6 +29,9 @@ static inline const Space *probe_space(const Probe *probe, unsigned level) {
 const Node *probe_prune(Probe *probe, const Expr *condition);
 /* How many of the table's partitions a node keeps. It must be one of the probe's own. */
 Wide probe_count(Probe *probe, const Node *node);
+/* False if that count is 0. It is quicker, and is also true where an index makes that hard to tell.
+ */
+bool probe_may_keep(Probe *probe, const Node *node);
 
 typedef struct {
     uint64_t first, last;

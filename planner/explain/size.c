@@ -78,13 +78,14 @@ static void find_time_on_data(Explanation *explanation) {
             !is_time_column(plan->table, column->unknown.name))
             continue;
         const char *names = name_keys(explanation, keys, "and");
-        FOUND(explanation, PFX_WARNING, "time-not-on-key", condition->expr->span,
-              arena_printf(explanation->task->arena,
-                           "add the same period on %s; 'prefixplan where TABLE --from TIME --to "
-                           "TIME' writes that filter",
-                           names),
-              "%.*s is a data column, so a filter on it prunes no partition, and there is none on %s",
-              SHOW(column->unknown.name), names);
+        FOUND(
+            explanation, PFX_WARNING, "time-not-on-key", condition->expr->span,
+            arena_printf(explanation->task->arena,
+                         "add the same period on %s; 'prefixplan where TABLE --from TIME --to "
+                         "TIME' writes that filter",
+                         names),
+            "%.*s is a data column, so a filter on it prunes no partition, and there is none on %s",
+            SHOW(column->unknown.name), names);
         return;
     }
 }

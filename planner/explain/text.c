@@ -1,6 +1,7 @@
 /* An explanation for a terminal: the answer, then its reasons. Every list in it has a cap. */
 #include "planner/explain/explanation.h"
-#include "planner/explain/page.h"
+#include "planner/explain/literal.h"
+#include "planner/explain/screen.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,12 +10,12 @@ enum { DEFAULT_WIDTH = 80, LEAST_WIDTH = 60, MOST_WIDTH = 200 };
 enum { MOST_KEYS = 12, MOST_CONDITIONS = 8, MOST_FINDINGS = 5 };
 enum { INDENT = 2, GAP = 2, LABEL_END = 12, BAR_WIDTH = 10, NAME_WIDTH = 18 };
 
-#define SAY(page, ...) text_of(arena_printf((page)->out->arena, __VA_ARGS__))
+#define SAY(screen, ...) text_of(arena_printf((screen)->out->arena, __VA_ARGS__))
 
 /* ---- Numbers ---- */
 
-static const char *counted(const Page *page, pfx_count count) {
-    Buffer text = {.arena = page->out->arena};
+static const char *counted(const Screen *screen, pfx_count count) {
+    Buffer text = {.arena = screen->out->arena};
     buffer_put(&text, count.saturated ? TEXT("over ") : TEXT(""));
     if (count.value >= UINT64_C(1000000000000000))
         buffer_printf(&text, "%.1e", (double)count.value);
@@ -23,246 +24,252 @@ static const char *counted(const Page *page, pfx_count count) {
     return buffer_text(&text).data;
 }
 
-static const char *amount(const Page *page, uint64_t count, const char *noun) {
-    return SAY(page, "%s %s%s", counted(page, (pfx_count){count, false}), noun,
+static const char *amount(const Screen *screen, uint64_t count, const char *noun) {
+    return SAY(screen, "%s %s%s", counted(screen, (pfx_count){count, false}), noun,
                count == 1 ? "" : "s")
         .data;
 }
 
 /* Never rounds a part to nothing or to the whole. */
-static const char *percent(const Page *page, uint64_t part, uint64_t whole) {
+static const char *percent(const Screen *screen, uint64_t part, uint64_t whole) {
     double share = 100.0 * (double)part / (double)whole;
     if (share < 0.01 || share > 99.4)
         return share < 1 ? "under 0.01%" : "over 99%";
-    return SAY(page, "%.*f%%", share < 1 ? 2 : share < 10, share).data;
+    return SAY(screen, "%.*f%%", share < 1 ? 2 : share < 10, share).data;
 }
 
-static const char *dollars(const Page *page, double price) {
+static const char *dollars(const Screen *screen, double price) {
     int decimals = price > 0 && price < 0.1 ? (int)MIN(1 - floor(log10(price)), 9) : 2;
-    Text text = SAY(page, "$%.*f", decimals, price);
+    Text text = SAY(screen, "$%.*f", decimals, price);
     while (decimals-- > 2 && text_ends_with(text, TEXT("0")))
         text.length--;
-    return SAY(page, "%.*s", SHOW(text)).data;
+    return SAY(screen, "%.*s", SHOW(text)).data;
 }
 
-static const char *bytes(const Page *page, uint64_t count) {
+static const char *bytes(const Screen *screen, uint64_t count) {
     double size = (double)count / 1000;
     const char *unit = "kMGTPE";
     for (; size >= 999.5; size /= 1000)
         unit++;
-    return count < 1000 ? amount(page, count, "byte")
-                        : SAY(page, "%.*f %cB", size < 99.95, size, *unit).data;
+    return count < 1000 ? amount(screen, count, "byte")
+                        : SAY(screen, "%.*f %cB", size < 99.95, size, *unit).data;
 }
 
 /* ---- Sections ---- */
 
-static void put_heading(Page *page, const char *heading) {
-    page_end_line(page);
-    page_put(page, BOLD, text_of(heading));
-    page_end_line(page);
+static void put_heading(Screen *screen, const char *heading) {
+    screen_end_line(screen);
+    screen_put(screen, BOLD, text_of(heading));
+    screen_end_line(screen);
 }
 
-static void put_label(Page *page, Style style, const char *label) {
-    page_move_to(page, INDENT);
-    page_put(page, style, text_of(label));
-    page_move_to(page, LABEL_END);
+static void put_label(Screen *screen, Style style, const char *label) {
+    screen_move_to(screen, INDENT);
+    screen_put(screen, style, text_of(label));
+    screen_move_to(screen, LABEL_END);
 }
 
-static void put_row(Page *page, const char *label, Text text) {
-    put_label(page, DIM, label);
-    page_put_wrapped(page, PLAIN, text, LABEL_END);
-    page_end_line(page);
+static void put_row(Screen *screen, const char *label, Text text) {
+    put_label(screen, DIM, label);
+    screen_put_wrapped(screen, PLAIN, text, LABEL_END);
+    screen_end_line(screen);
 }
 
-static void put_rest(Page *page, size_t count, size_t shown) {
+static void put_rest(Screen *screen, size_t count, size_t shown) {
     if (count <= shown)
         return;
-    page_move_to(page, INDENT);
-    page_put(page, DIM, SAY(page, "and %s more", counted(page, (pfx_count){count - shown, false})));
-    page_end_line(page);
+    screen_move_to(screen, INDENT);
+    screen_put(screen, DIM,
+               SAY(screen, "and %s more", counted(screen, (pfx_count){count - shown, false})));
+    screen_end_line(screen);
 }
 
-static void put_answer(Page *page, const pfx_plan *plan) {
+static void put_answer(Screen *screen, const pfx_plan *plan) {
     const pfx_table_info *table = &plan->table->info;
     pfx_count selected = plan->info.selected, total = plan->info.total;
     const char *noun = total.value == 1 ? "partition" : "partitions";
-    Text answer =
-        SAY(page, "%s of %s %s", selected.value ? counted(page, selected) : "none",
-            counted(page, total), noun);
+    Text answer = SAY(screen, "%s of %s %s", selected.value ? counted(screen, selected) : "none",
+                      counted(screen, total), noun);
     if (!table->key_count)
         answer = selected.value ? TEXT("all of it, as it has no partition keys") : TEXT("nothing");
     else if (selected.value == total.value && total.value > 1 && !total.saturated)
-        answer = SAY(page, "all %s %s", counted(page, total), noun);
+        answer = SAY(screen, "all %s %s", counted(screen, total), noun);
     else if (selected.value && selected.value < total.value && !total.saturated)
-        answer = SAY(page, "%s (%s)", answer.data, percent(page, selected.value, total.value));
-    page_put_wrapped(page, BOLD,
-                     SAY(page, "%.100s%s%.100s: reads %s", table->schema, *table->schema ? "." : "",
-                         table->name, answer.data),
-                     INDENT);
-    page_end_line(page);
+        answer = SAY(screen, "%s (%s)", answer.data, percent(screen, selected.value, total.value));
+    screen_put_wrapped(screen, BOLD,
+                       SAY(screen, "%.100s%s%.100s: reads %s", table->schema,
+                           *table->schema ? "." : "", table->name, answer.data),
+                       INDENT);
+    screen_end_line(screen);
 }
 
-static void put_costs(Page *page, const Explanation *explanation) {
+static void put_costs(Screen *screen, const Explanation *explanation) {
     const pfx_listed *listed = explanation->options.listed;
     const pfx_size *size = explanation->size;
     if (!explanation->first_prefix.data)
         return;
-    put_label(page, DIM, "prefixes");
-    page_put(page, PLAIN,
-             SAY(page, "%s%s ", counted(page, explanation->prefixes),
-                 explanation->prefixes.value > 1 ? ", from" : ":"));
-    page_put_cut(page, CYAN, explanation->first_prefix, page_room(page), true);
-    page_end_line(page);
-    put_row(page, listed ? "listed" : "listing",
-            SAY(page, "%s%s, %s", listed ? "" : "at least ",
-                amount(page, listed ? listed->requests : explanation->requests.value,
-                       "LIST request"),
-                dollars(page, explanation->list_dollars)));
+    put_label(screen, DIM, "prefixes");
+    screen_put(screen, PLAIN,
+               SAY(screen, "%s%s ", counted(screen, explanation->prefixes),
+                   explanation->prefixes.value > 1 ? ", from" : ":"));
+    screen_put_cut(screen, CYAN, explanation->first_prefix, screen_room(screen), true);
+    screen_end_line(screen);
+    put_row(
+        screen, listed ? "listed" : "listing",
+        SAY(screen, "%s%s, %s", listed ? "" : "at least ",
+            amount(screen, listed ? listed->requests : explanation->requests.value, "LIST request"),
+            dollars(screen, explanation->list_dollars)));
     if (!size)
         return;
-    put_row(page, "data",
-            SAY(page, "%s in %s, %s for Athena to scan it all", bytes(page, size->bytes),
-                amount(page, size->objects, "object"), dollars(page, explanation->scan_dollars)));
+    put_row(screen, "data",
+            SAY(screen, "%s in %s, %s for Athena to scan it all", bytes(screen, size->bytes),
+                amount(screen, size->objects, "object"),
+                dollars(screen, explanation->scan_dollars)));
     if (size->unknown)
-        put_row(page, "", SAY(page, "and %s of unknown size", amount(page, size->unknown, "partition")));
+        put_row(screen, "",
+                SAY(screen, "and %s of unknown size", amount(screen, size->unknown, "partition")));
 }
 
 /* A key that keeps anything shows a cell, and one that drops anything lacks one. */
-static void put_bar(Page *page, Wide kept, Wide total) {
+static void put_bar(Screen *screen, Wide kept, Wide total) {
     Wide filled = kept ? (kept * BAR_WIDTH + total / 2) / total : 0;
     filled = MIN(MAX(filled, kept > 0), BAR_WIDTH - (kept < total));
     for (Wide cell = 0; cell < BAR_WIDTH; cell++)
-        page_put(page, cell < filled ? CYAN : DIM, cell < filled ? TEXT("█") : TEXT("·"));
+        screen_put(screen, cell < filled ? CYAN : DIM, cell < filled ? TEXT("█") : TEXT("·"));
 }
 
-static Text key_share(const Page *page, const Explanation *explanation, unsigned level) {
-    const char *kept = counted(page, count_public(explanation->kept[level].count));
-    if (explanation->probe.open_keys >> level & 1)
-        return SAY(page, "%s injected", kept);
+static Text key_share(const Screen *screen, const Explanation *explanation, unsigned level) {
+    const char *kept = counted(screen, count_public(explanation->kept[level].count));
+    if (plan_injects(explanation->plan, level))
+        return SAY(screen, "%s injected", kept);
     if (explanation->kept[level].count == MAX(key_value_count(explanation, level), 2))
-        return SAY(page, "all %s", kept);
-    return SAY(page, "%s of %s", kept,
-               counted(page, count_public(key_value_count(explanation, level))));
+        return SAY(screen, "all %s", kept);
+    return SAY(screen, "%s of %s", kept,
+               counted(screen, count_public(key_value_count(explanation, level))));
 }
 
-static void put_keys(Page *page, const Explanation *explanation) {
+static void put_keys(Screen *screen, const Explanation *explanation) {
     const pfx_table *table = explanation->plan->table;
     size_t shown = MIN(table->key_count, MOST_KEYS), names = LABEL_END - INDENT - GAP, shares = 0;
     if (!shown || !explanation->plan->info.selected.value)
         return;
     for (unsigned level = 0; level < shown; level++) {
-        names = MAX(names, MIN(page_measure(page, table->keys[level].name), NAME_WIDTH));
-        shares = MAX(shares, key_share(page, explanation, level).length);
+        names = MAX(names, MIN(screen_measure(screen, table->keys[level].name), NAME_WIDTH));
+        shares = MAX(shares, key_share(screen, explanation, level).length);
     }
-    put_heading(page, "Keys");
+    put_heading(screen, "Keys");
     for (unsigned level = 0; level < shown; level++) {
         const Ordinals *kept = &explanation->kept[level];
-        page_move_to(page, INDENT);
-        page_put_cut(page, PLAIN, table->keys[level].name, names, false);
-        page_move_to(page, INDENT + names + GAP);
-        put_bar(page, kept->count, key_value_count(explanation, level));
-        size_t start = page->column + GAP;
-        page_move_to(page, start);
-        page_put(page, PLAIN, key_share(page, explanation, level));
-        page_move_to(page, start + shares + GAP);
-        Text values = text_of(ordinals_describe(page->out->arena,
-                                                probe_space(&explanation->probe, level), kept,
-                                                page_room(page), false));
-        if (page_measure(page, values) > page_room(page)) {
-            page_end_line(page);
-            page_move_to(page, INDENT + names + GAP);
+        screen_move_to(screen, INDENT);
+        screen_put_cut(screen, PLAIN, table->keys[level].name, names, false);
+        screen_move_to(screen, INDENT + names + GAP);
+        put_bar(screen, kept->count, key_value_count(explanation, level));
+        size_t start = screen->column + GAP;
+        screen_move_to(screen, start);
+        screen_put(screen, PLAIN, key_share(screen, explanation, level));
+        screen_move_to(screen, start + shares + GAP);
+        Text values =
+            text_of(ordinals_describe(screen->out->arena, probe_space(&explanation->probe, level),
+                                      kept, screen_room(screen), false));
+        if (screen_measure(screen, values) > screen_room(screen)) {
+            screen_end_line(screen);
+            screen_move_to(screen, INDENT + names + GAP);
         }
-        page_put_cut(page, PLAIN, values, page_room(page), true);
-        page_end_line(page);
+        screen_put_cut(screen, PLAIN, values, screen_room(screen), true);
+        screen_end_line(screen);
     }
-    put_rest(page, table->key_count, shown);
+    put_rest(screen, table->key_count, shown);
 }
 
-static Text outcome_note(const Page *page, const Outcome *outcome, const pfx_plan *plan) {
+static Text outcome_note(const Screen *screen, const Outcome *outcome, const pfx_plan *plan) {
     pfx_count total = plan->info.total;
     if (outcome->effect == EFFECT_NONE || !outcome->is_counted)
         return text_of(outcome->reason);
     const char *kept = !outcome->kept.value ? "none"
                        : outcome->kept.value == total.value && !total.saturated
                            ? "all"
-                           : counted(page, outcome->kept);
-    return SAY(page, "%skeeps %s%s%s", plan->conditions.count > 1 ? "alone " : "", kept, *outcome->reason ? "; " : "", outcome->reason);
+                           : counted(screen, outcome->kept);
+    return SAY(screen, "%skeeps %s%s%s", plan->conditions.count > 1 ? "alone " : "", kept,
+               *outcome->reason ? "; " : "", outcome->reason);
 }
 
-static void put_outcome(Page *page, const Outcome *outcome, Text note, size_t notes_start) {
+static void put_outcome(Screen *screen, const Outcome *outcome, Text note, size_t notes_start) {
     static const char *const labels[] = {"exact", "in part", "engine"};
     static const Style styles[] = {GREEN, YELLOW, DIM};
-    size_t note_width = page_measure(page, note);
-    put_label(page, styles[outcome->effect], labels[outcome->effect]);
-    page_put_cut(page, PLAIN, outcome->sql, page_room(page), false);
-    size_t start = MAX(notes_start, page->column + GAP);
-    if (note.length && start + note_width > page->width) {
-        page_end_line(page);
-        start = MAX(MIN(notes_start, page->width - MIN(note_width, page->width)), LABEL_END + GAP);
+    size_t note_width = screen_measure(screen, note);
+    put_label(screen, styles[outcome->effect], labels[outcome->effect]);
+    screen_put_cut(screen, PLAIN, outcome->sql, screen_room(screen), false);
+    size_t start = MAX(notes_start, screen->column + GAP);
+    if (note.length && start + note_width > screen->width) {
+        screen_end_line(screen);
+        start =
+            MAX(MIN(notes_start, screen->width - MIN(note_width, screen->width)), LABEL_END + GAP);
     }
-    page_move_to(page, start);
-    page_put_cut(page, DIM, note, page_room(page), false);
-    page_end_line(page);
+    screen_move_to(screen, start);
+    screen_put_cut(screen, DIM, note, screen_room(screen), false);
+    screen_end_line(screen);
 }
 
-static void put_conditions(Page *page, const Explanation *explanation) {
+static void put_conditions(Screen *screen, const Explanation *explanation) {
     const pfx_plan *plan = explanation->plan;
     const Outcome *outcomes = explanation->outcomes.items;
     size_t shown = MIN(explanation->outcomes.count, MOST_CONDITIONS), notes_start = 0;
     Text notes[MOST_CONDITIONS];
     for (size_t i = 0; i < shown; i++) {
-        notes[i] = outcome_note(page, &outcomes[i], plan);
-        size_t start = LABEL_END + page_measure(page, outcomes[i].sql) + GAP;
-        if (start + page_measure(page, notes[i]) <= page->width)
+        notes[i] = outcome_note(screen, &outcomes[i], plan);
+        size_t start = LABEL_END + screen_measure(screen, outcomes[i].sql) + GAP;
+        if (start + screen_measure(screen, notes[i]) <= screen->width)
             notes_start = MAX(notes_start, start);
     }
     for (size_t i = 0; i < shown; i++) {
         size_t scan = outcomes[i].condition->shown.scan, scans = scan_count(plan);
         if (!i || scan != outcomes[i - 1].condition->shown.scan)
-            put_heading(page, scans > 1
-                                  ? SAY(page, "Conditions of scan %zu of %zu", scan + 1, scans).data
-                                  : "Conditions");
-        put_outcome(page, &outcomes[i], notes[i], notes_start);
+            put_heading(screen,
+                        scans > 1
+                            ? SAY(screen, "Conditions of scan %zu of %zu", scan + 1, scans).data
+                            : "Conditions");
+        put_outcome(screen, &outcomes[i], notes[i], notes_start);
     }
-    put_rest(page, plan->conditions.count, shown);
+    put_rest(screen, plan->conditions.count, shown);
 }
 
-static void put_finding(Page *page, const pfx_diagnostic *finding, bool with_line) {
+static void put_finding(Screen *screen, const pfx_diagnostic *finding, bool with_line) {
     const pfx_place *place = &finding->place;
     bool is_note = finding->severity == PFX_NOTE;
-    put_label(page, is_note ? CYAN : YELLOW, is_note ? "note" : "warning");
-    page_put_wrapped(page, PLAIN, text_of(finding->message), LABEL_END);
-    Text tag = SAY(page, "[%s]", finding->code);
+    put_label(screen, is_note ? CYAN : YELLOW, is_note ? "note" : "warning");
+    screen_put_wrapped(screen, PLAIN, text_of(finding->message), LABEL_END);
+    Text tag = SAY(screen, "[%s]", finding->code);
     if (place->source == PFX_IN_DEFINITION || (place->source == PFX_IN_FILTER && with_line))
-        tag = SAY(page, "[%s, %sline %" PRIu64 "]", finding->code,
+        tag = SAY(screen, "[%s, %sline %" PRIu64 "]", finding->code,
                   place->source == PFX_IN_DEFINITION ? "definition " : "", place->line);
-    if (tag.length >= page_room(page))
-        page_end_line(page);
-    page_move_to(page, MAX(page->column + 1, LABEL_END));
-    page_put(page, DIM, tag);
-    page_end_line(page);
+    if (tag.length >= screen_room(screen))
+        screen_end_line(screen);
+    screen_move_to(screen, MAX(screen->column + 1, LABEL_END));
+    screen_put(screen, DIM, tag);
+    screen_end_line(screen);
     if (!*finding->fix)
         return;
-    page_move_to(page, LABEL_END);
-    page_put(page, GREEN, TEXT("fix: "));
-    page_put_wrapped(page, PLAIN, text_of(finding->fix), page->column);
-    page_end_line(page);
+    screen_move_to(screen, LABEL_END);
+    screen_put(screen, GREEN, TEXT("fix: "));
+    screen_put_wrapped(screen, PLAIN, text_of(finding->fix), screen->column);
+    screen_end_line(screen);
 }
 
-static void put_findings(Page *page, const Explanation *explanation) {
+static void put_findings(Screen *screen, const Explanation *explanation) {
     const Diagnostics *findings = explanation->task->diagnostics;
     bool with_line = text_find(text_trim(explanation->plan->source), TEXT("\n")) != SIZE_MAX;
     if (findings->count)
-        put_heading(page, "Findings");
+        put_heading(screen, "Findings");
     for (size_t i = 0; i < MIN(findings->count, MOST_FINDINGS); i++)
-        put_finding(page, &findings->items[i], with_line);
-    put_rest(page, findings->count, MOST_FINDINGS);
+        put_finding(screen, &findings->items[i], with_line);
+    put_rest(screen, findings->count, MOST_FINDINGS);
 }
 
-static Text why_read(const Page *page, const Explanation *explanation) {
+static Text why_read(const Screen *screen, const Explanation *explanation) {
     const pfx_match *match = explanation->match;
     if (explanation->refuser)
-        return SAY(page, "its partition fails %.*s", SHOW(explanation->refuser->sql));
+        return SAY(screen, "its partition fails %s",
+                   sql_excerpt(screen->out->arena, explanation->refuser->sql, 100).data);
     if (match->verdict == PFX_SELECTED && match->hidden)
         return TEXT("its partition is selected, but a name that starts with _ or . is not data");
     if (*match->reason)
@@ -276,52 +283,54 @@ static Text why_read(const Page *page, const Explanation *explanation) {
 }
 
 /* The path, moved left if need be so that its fault shows, and marks beneath that. */
-static void put_path(Page *page, Text path, const pfx_match *match) {
-    put_label(page, DIM, "path");
+static void put_path(Screen *screen, Text path, const pfx_match *match) {
+    put_label(screen, DIM, "path");
     if (match->verdict < PFX_OUTSIDE_RULES) {
-        page_put_cut(page, PLAIN, path, page_room(page), true);
-        page_end_line(page);
+        screen_put_cut(screen, PLAIN, path, screen_room(screen), true);
+        screen_end_line(screen);
         return;
     }
     Text rest = text_from(path, match->offset), fault = text_head(rest, match->length);
-    size_t after = MIN(page_measure(page, rest), page_room(page) / 2);
-    page_put_cut(page, PLAIN, text_head(path, match->offset), page_room(page) - after, true);
-    size_t start = page->column;
-    page_put_cut(page, RED, fault, page_room(page), false);
-    size_t end = MAX(page->column, start + 1);
-    if (page_room(page))
-        page_put_cut(page, PLAIN, text_from(rest, fault.length), page_room(page), false);
-    page_end_line(page);
-    for (page_move_to(page, MIN(start, page->width - 1)); page->column < MIN(end, page->width);)
-        page_put(page, RED, TEXT("^"));
-    page_end_line(page);
+    size_t after = MIN(screen_measure(screen, rest), screen_room(screen) / 2);
+    screen_put_cut(screen, PLAIN, text_head(path, match->offset), screen_room(screen) - after,
+                   true);
+    size_t start = screen->column;
+    screen_put_cut(screen, RED, fault, screen_room(screen), false);
+    size_t end = MAX(screen->column, start + 1);
+    if (screen_room(screen))
+        screen_put_cut(screen, PLAIN, text_from(rest, fault.length), screen_room(screen), false);
+    screen_end_line(screen);
+    for (screen_move_to(screen, MIN(start, screen->width - 1));
+         screen->column < MIN(end, screen->width);)
+        screen_put(screen, RED, TEXT("^"));
+    screen_end_line(screen);
 }
 
-static void put_object(Page *page, const Explanation *explanation) {
+static void put_object(Screen *screen, const Explanation *explanation) {
     const pfx_match *match = explanation->match;
     const pfx_table *table = explanation->plan->table;
     bool is_read = match->verdict == PFX_SELECTED && !match->hidden;
-    put_heading(page, is_read ? "This object is read" : "This object is not read");
-    put_path(page, text_of(explanation->options.path), match);
-    put_row(page, "because", why_read(page, explanation));
-    Buffer values = {.arena = page->out->arena};
+    put_heading(screen, is_read ? "This object is read" : "This object is not read");
+    put_path(screen, text_of(explanation->options.path), match);
+    put_row(screen, "because", why_read(screen, explanation));
+    Buffer values = {.arena = screen->out->arena};
     for (size_t i = 0; match->values && i < MIN(table->key_count, MOST_KEYS); i++)
         buffer_printf(&values, "%s%.100s=%.100s", i ? ", " : "", pfx_table_key(table, i)->name,
                       match->values[i].type == PFX_TYPE_NULL ? "NULL" : match->values[i].text);
     if (values.length)
-        put_row(page, "values", buffer_text(&values));
+        put_row(screen, "values", buffer_text(&values));
 }
 
 void explanation_put_text(Buffer *out, const Explanation *explanation) {
     unsigned width = explanation->options.width ? explanation->options.width : DEFAULT_WIDTH;
-    Page page = {.out = out,
-                 .width = MIN(MAX(width, LEAST_WIDTH), MOST_WIDTH),
-                 .color = explanation->options.color};
-    put_answer(&page, explanation->plan);
-    put_costs(&page, explanation);
+    Screen screen = {.out = out,
+                     .width = MIN(MAX(width, LEAST_WIDTH), MOST_WIDTH),
+                     .color = explanation->options.color};
+    put_answer(&screen, explanation->plan);
+    put_costs(&screen, explanation);
     if (explanation->match)
-        put_object(&page, explanation);
-    put_findings(&page, explanation);
-    put_keys(&page, explanation);
-    put_conditions(&page, explanation);
+        put_object(&screen, explanation);
+    put_findings(&screen, explanation);
+    put_keys(&screen, explanation);
+    put_conditions(&screen, explanation);
 }

@@ -1,5 +1,6 @@
 /* pfx_plan_batches: cuts the selected tuples, in order, after every so many, and writes what lies
- * between two cuts. Each cut is found by counting, so a batch's cost follows its filter's length. */
+ * between two cuts. Each cut is found by counting, so a batch's cost follows its filter's length.
+ */
 #include "planner/where/tuples.h"
 #include "planner/where/writer.h"
 #include "projection/date.h"
@@ -32,8 +33,8 @@ static Run run_at(const Batches *batches, const Node *node, unsigned level, uint
 
 /* Moves `at` on by `*skip` kept tuples: from where it is if `resume`, or else from the first. If
  * the node has too few, it takes them off `*skip` and returns false. */
-static bool seek(const Batches *batches, const Node *node, unsigned level, uint64_t *at, bool resume,
-                 Wide *skip) {
+static bool seek(const Batches *batches, const Node *node, unsigned level, uint64_t *at,
+                 bool resume, Wide *skip) {
     if (node == TERMINAL(NO) || level == batches->key_count)
         return node != TERMINAL(NO) && !(*skip)--;
     Wide ordinal = resume ? at[level] : 0;
@@ -126,8 +127,8 @@ static void destroy(pfx_cursor *base) {
 static Axis axis_of(const pfx_plan *plan, unsigned level) {
     const Key *key = &plan->table->keys[level];
     bool is_injected = key->rule && key->rule->kind == &injected_rule;
-    bool moves = key->rule && key->rule->kind == &date_rule &&
-                 ((const DateRule *)key->rule)->end.relative;
+    bool moves =
+        key->rule && key->rule->kind == &date_rule && ((const DateRule *)key->rule)->end.relative;
     const Space *space = plan->selection->spaces[level];
     bool has_few_names = key->rule && key->rule->kind == &enum_rule && space->last < FEW_NAMES;
     return (Axis){key->name, space, .may_grow = moves || plan->index,

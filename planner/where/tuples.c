@@ -4,12 +4,18 @@
 #include "planner/where/spelling.h"
 
 uint64_t plan_extents(const pfx_plan *plan, uint64_t *lasts) {
+    /* The further ordinal is never kept, so each way to a kept tuple tests a key that has it. */
+    const Node *node = plan->root;
     uint64_t open_keys = 0;
     for (unsigned level = 0; level < plan->table->key_count; level++) {
         const Space *space = plan->selection->spaces[level];
-        bool is_open = !plan->index && plan->table->keys[level].rule->kind == &injected_rule;
+        bool is_tested = node->level == level;
+        bool is_open = is_tested ? node->runs[node->run_count - 1].last > space->last
+                                 : node == TERMINAL(NO) && plan_injects(plan, level);
         open_keys |= (uint64_t)is_open << level;
         lasts[level] = space->last + (is_open && !space->empty);
+        if (is_tested)
+            node = node->runs[node->runs[0].child == TERMINAL(NO)].child;
     }
     return open_keys;
 }
@@ -87,7 +93,8 @@ static const Node *take_rows(Rows *rows, unsigned level, uint32_t end) {
         ordinal = MIN(ordinal, diagram->lasts[level]);
         equal_ordinals(diagram->task->arena, &index->levels[level].space, ordinal, &first, &last);
         if (first != ordinal) {
-            child = diagram_apply(diagram, MEET, diagram_range(diagram, level, first, first), child);
+            child =
+                diagram_apply(diagram, MEET, diagram_range(diagram, level, first, first), child);
             result = diagram_apply(diagram, JOIN, result, child);
             continue;
         }

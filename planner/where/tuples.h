@@ -1,12 +1,18 @@
 /* A plan's selection as a diagram that can be counted and written out: it keeps exactly the tuples
- * that are selected, and of several ordinals with one value, which no filter tells apart, the first.
+ * that are selected, and of several ordinals with one value, which no filter tells apart, the
+ * first.
  */
 #pragma once
 
 #include "planner/plan.h"
 
-/* Fills in the last ordinal of each level of the plan's diagram. Returns the injected keys, which
- * have one more than their spaces do. */
+/* Whether a key has only the values that the filter names. */
+static inline bool plan_injects(const pfx_plan *plan, unsigned level) {
+    return !plan->index && plan->table->keys[level].rule->kind == &injected_rule;
+}
+
+/* Fills in the last ordinal of each level of the plan's diagram. Returns the injected keys that
+ * have a further one, for every other value. */
 uint64_t plan_extents(const pfx_plan *plan, uint64_t *lasts);
 
 /* The diagram's `lasts` are those of plan_extents. What is kept is MAYBE. */

@@ -38,10 +38,10 @@ static const Node *build(Clock *clock, unsigned level, unsigned ends) {
     size_t opened = diagram_open(diagram);
     for (Wide ordinal = 0, next; ordinal <= dial->axis.space->last; ordinal = next) {
         int64_t number = dial_number(dial, (uint64_t)ordinal);
-        int64_t change = number < low                    ? low
+        int64_t change = number < low                      ? low
                          : number == low || number == high ? number + 1
-                         : number < high                 ? high
-                                                         : INT64_MAX;
+                         : number < high                   ? high
+                                                           : INT64_MAX;
         next = dial->numbers ? ordinal + 1 : dial_rank(dial, change);
         diagram_add_run(diagram, opened, (uint64_t)(next - 1),
                         number < low || number > high ? TERMINAL(NO)
@@ -70,7 +70,8 @@ static Text write_clock(Task *task, Clock *clock) {
     return buffer_text(&out);
 }
 
-/* No row is dated 31 June, so a window that ends with June may take that in, if it is shorter so. */
+/* No row is dated 31 June, so a window that ends with June may take that in, if it is shorter so.
+ */
 static Text write_shortest(Task *task, Clock *clock, Window window) {
     for (unsigned i = 0; i < clock->count; i++) {
         const Dial *dial = &clock->dials[i];
@@ -97,9 +98,9 @@ static Text write_shortest(Task *task, Clock *clock, Window window) {
 static bool add_parts(Setting *setting, const Roles *roles, Unit finest, Clock *clock) {
     for (Role role = 0; role < ROLE_COUNT && role_infos[role].unit <= finest; role++) {
         int level = roles->parts[role];
-        bool is_next = clock->count ? role && clock->dials[clock->count - 1].unit ==
-                                                  role_infos[role - 1].unit
-                                    : role == ROLE_YEAR;
+        bool is_next =
+            clock->count ? role && clock->dials[clock->count - 1].unit == role_infos[role - 1].unit
+                         : role == ROLE_YEAR;
         if (!is_next || level < 0 || !setting->spaces[level])
             continue;
         setting->used_keys |= UINT64_C(1) << level;
@@ -147,9 +148,9 @@ static int find_key(Setting *setting, const char *name) {
     for (unsigned i = 0; level < 0 && task_ok(task) && i < table->key_count; i++)
         suggestion_offer(&suggestion, table->keys[i].name);
     if (level < 0)
-        task_fail(task, PFX_INVALID, NOWHERE, "table %s has no key %.200s%s%.*s%s", table->info.name,
-                  name, suggestion.best.data ? "; did you mean " : "", SHOW(suggestion.best),
-                  suggestion.best.data ? "?" : "");
+        task_fail(task, PFX_INVALID, NOWHERE, "table %s has no key %.200s%s%.*s%s",
+                  table->info.name, name, suggestion.best.data ? "; did you mean " : "",
+                  SHOW(suggestion.best), suggestion.best.data ? "?" : "");
     else if (!setting->spaces[level])
         task_fail(task, PFX_INVALID, NOWHERE,
                   "key %.200s is injected, so its values and their spelling are not known", name);
@@ -159,11 +160,12 @@ static int find_key(Setting *setting, const char *name) {
 static void name_date(Setting *setting, const char *name, Roles *roles) {
     int level = roles->date = find_key(setting, name);
     roles->rival = -1;
-    if (level >= 0 && !(roles->rule = key_date_rule(setting->task->arena,
-                                                    &setting->table->keys[level],
-                                                    setting->spaces[level])))
+    if (level >= 0 &&
+        !(roles->rule = key_date_rule(setting->task->arena, &setting->table->keys[level],
+                                      setting->spaces[level])))
         task_fail(setting->task, PFX_INVALID, NOWHERE,
-                  "the values of key %.200s are not dates in a known format that has the year", name);
+                  "the values of key %.200s are not dates in a known format that has the year",
+                  name);
 }
 
 /* Returns the keys that the options name. */
@@ -261,12 +263,14 @@ pfx_status pfx_table_window(pfx_cursor **out, const pfx_table *table, int64_t fr
     if (!options_read(&options, sizeof options, given, error))
         return PFX_MISUSE;
     if (from >= to)
-        return error_set(error, PFX_INVALID,
-                         "the window is empty: its end, which it leaves out, must be after its start");
+        return error_set(
+            error, PFX_INVALID,
+            "the window is empty: its end, which it leaves out, must be after its start");
     if (from < time_from_civil((Civil){1, 1, .day = 1}) ||
         to > time_from_civil((Civil){10000, 1, .day = 1}))
         return error_set(error, PFX_INVALID, "the window must lie within the years 1 to 9999");
-    WindowCursor *cursor = cursor_create(table->arena.allocator, (pfx_cancel){0}, sizeof *cursor, 0);
+    WindowCursor *cursor =
+        cursor_create(table->arena.allocator, (pfx_cancel){0}, sizeof *cursor, 0);
     if (cursor && cursor->base.task.error) {
         Setting setting = {&cursor->base.task, table, .window = {from, to - 1},
                            .now = options.now ? *options.now : time_now()};

@@ -132,8 +132,9 @@ static Pieces split(Writer *writer, unsigned level, const Node *node) {
         (void)PUSH(arena, pieces, (Piece){0, last, node, 0});
     for (size_t i = 0; node->level == level && i < node->run_count; i++)
         if (node->runs[i].child != TERMINAL(NO))
-            (void)PUSH(arena, pieces,
-                       (Piece){node_run_first(node, i), node->runs[i].last, node->runs[i].child, 0});
+            (void)PUSH(
+                arena, pieces,
+                (Piece){node_run_first(node, i), node->runs[i].last, node->runs[i].child, 0});
     sort_items(pieces.items, pieces.count, sizeof(Piece), compare_pieces, NULL);
     for (Piece *piece = pieces.items; pieces.count && piece < pieces.items + pieces.count; piece++)
         piece->rank =

@@ -11,20 +11,20 @@ typedef struct {
     bool color;
     size_t column;  /* of the next character, from 0 */
     size_t pending; /* spaces that are written only if text follows */
-} Page;
+} Screen;
 
 /* The columns that the text takes. */
-size_t page_measure(const Page *page, Text text);
+size_t screen_measure(const Screen *screen, Text text);
 
-void page_put(Page *page, Style style, Text text);
+void screen_put(Screen *screen, Style style, Text text);
 /* In at most `width` columns: the end is dropped, or with `keep_end` the middle. */
-void page_put_cut(Page *page, Style style, Text text, size_t width, bool keep_end);
+void screen_put_cut(Screen *screen, Style style, Text text, size_t width, bool keep_end);
 /* Breaks lines between words, and goes on at `indent`. */
-void page_put_wrapped(Page *page, Style style, Text text, size_t indent);
+void screen_put_wrapped(Screen *screen, Style style, Text text, size_t indent);
 /* Moves right to a column, unless it has been passed. */
-void page_move_to(Page *page, size_t column);
-void page_end_line(Page *page);
+void screen_move_to(Screen *screen, size_t column);
+void screen_end_line(Screen *screen);
 
-static inline size_t page_room(const Page *page) {
-    return page->width - MIN(page->column, page->width);
+static inline size_t screen_room(const Screen *screen) {
+    return screen->width - MIN(screen->column, screen->width);
 }
