@@ -1,0 +1,115 @@
+"""What every reader needs to know of a table: its columns, its format and its files' paths."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import TypeVar
+
+from . import _types
+from ._errors import Error
+from ._plan import Plan
+from ._store import File
+from ._table import Table
+from ._types import Names, Type
+
+_T = TypeVar("_T")
+
+# The name of a temporary column, which holds each row's path.
+FILE = "prefixplan:file"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a table's delimited text is written. What it does without is ""."""
+
+    delimiter: str
+    quote: str
+    escape: str
+    null: str
+    header_lines: int
+
+
+class Shape:
+    """The rows of a table that the readers can read."""
+
+    def __init__(self, table: Table) -> None:
+        if table.format not in ("parquet", "csv", "json"):
+            raise Error(
+                f"the readers know Parquet, CSV and JSON Lines, and {table.name} is stored as "
+                f"{table.format or 'something else'}; plan.files() lists its files"
+            )
+        self.table = table
+        self.format = table.format
+        self.data = _types.struct([(c.name, _types.parse(c.type)) for c in table.columns])
+        self.keys = _types.struct([(key.name, _types.parse(key.type)) for key in table.keys])
+        self.row = _types.struct(self.data.fields + self.keys.fields)
+        if self.format != "parquet" and int(self._setting("skip.footer.line.count", "0")):
+            raise Error("the readers cannot skip a footer, as skip.footer.line.count asks")
+        if self.format == "csv" and any(column.children for column in self.data.children):
+            raise Error(f"the readers cannot read the nested columns of {table.name} from CSV")
+
+    def stored(self, found: Names) -> Type:
+        """The data columns under the names that files have for them.
+
+        Athena ignores the case of names, and Glue lowers it, whereas most engines compare exactly.
+        """
+        names = [self.table.serde_property(f"mapping.{name}") or name for name in self.data.names]
+        return replace(self.data, names=tuple(names)).spelled(found)
+
+    def _setting(self, name: str, default: str) -> str:
+        values = self.table.property(name), self.table.serde_property(name), default
+        return next(value for value in values if value is not None)
+
+    @property
+    def dialect(self) -> Dialect:
+        setting = self._setting
+        header = int(setting("skip.header.line.count", "0"))
+        if self.table.serde.lower().endswith("opencsvserde"):
+            delimiter = setting("separatorChar", ",")[:1]
+            quote, escape = setting("quoteChar", '"')[:1], setting("escapeChar", "")[:1]
+            return Dialect(delimiter, quote, "" if escape == quote else escape, "", header)
+        delimiter = _character(setting("field.delim", setting("serialization.format", "1")))
+        escape = _character(setting("escape.delim", ""))
+        return Dialect(delimiter, "", escape, setting("serialization.null.format", r"\N"), header)
+
+
+def _character(setting: str) -> str:
+    """Hive takes a number for the character of that code."""
+    return chr(int(setting)) if setting.isdecimal() else setting[:1]
+
+
+def as_plan(source: Table | Plan) -> Plan:
+    return source if isinstance(source, Plan) else source.plan()._warned()
+
+
+def with_data(files: Iterable[File]) -> list[File]:
+    """Athena passes over a file of no bytes, which most engines take for a damaged one."""
+    return [file for file in files if file.size]
+
+
+def samples(files: list[_T]) -> list[_T]:
+    """The first and the last file, whose names for the columns stand for all."""
+    return files[:1] + files[1:][-1:]
+
+
+def engine_path(path: str) -> str:
+    """An "s3://" URI whatever the table's scheme for S3, or else an absolute path."""
+    scheme = re.match(r"(?i)(file|s3[an]?):(//)?(?=.)", path)
+    rest = path[scheme.end() :] if scheme else path
+    if scheme and scheme[1].lower() != "file":
+        return "s3://" + rest
+    return rest if rest.startswith("/") else os.path.join(os.getcwd(), rest)
+
+
+def is_remote(table: Table) -> bool:
+    return engine_path(table.layout).startswith("s3://")
+
+
+def key_texts(file: File) -> list[str | None]:
+    """A file's partition values, as text that every engine's CAST reads."""
+    return [
+        None if value is None else format(value, "f") if isinstance(value, Decimal) else str(value)
+        for value in file.values.values()
+    ]

@@ -1,0 +1,128 @@
+"""Table definitions, and planning against them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _c, _values
+from ._c import Data, FilePath, ffi, lib
+from ._filter import Filter
+from ._plan import Plan
+from ._values import Time, Value
+
+_INDEX_OPTIONS = _c.options("pfx_index_options", cancel=_c.CANCEL)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # in lower case
+    type: str  # as declared, such as "varchar(8)"
+    rule: str  # of a projected key: "integer", "date", "enum" or "injected"; else ""
+
+
+def _column(column: Data) -> Column:
+    return Column(_c.text(column.name), _c.text(column.type_name), _c.text(column.rule))
+
+
+class Table:
+    """An immutable table definition, with its partition index if it has one."""
+
+    def __init__(self, handle: Data, index: FilePath | None) -> None:
+        self._handle = handle
+        self._index = ffi.NULL
+        if index is not None:
+            path = _c.terminated(index)
+            self._index = _c.create("pfx_index", lib.pfx_index_open, handle, path, _INDEX_OPTIONS)
+        zones = os.environ.get("TZDIR")
+        self._zones = _c.terminated(zones) if zones else ffi.NULL
+        info = lib.pfx_table_describe(handle)
+        self.schema = _c.text(info.schema)
+        self.name = _c.text(info.name)
+        self.location = _c.text(info.location)
+        self.layout = _c.text(info.layout)  # every location, with a ${key} for each value
+        self.root = _c.text(info.root)  # the layout before its first placeholder
+        self.format = _c.text(info.format)  # "parquet", "orc", "avro", "csv", "json" or ""
+        self.serde = _c.text(info.serde)
+        self.projected = bool(info.projected)
+        self.keys = tuple(map(_column, _c.numbered(lib.pfx_table_key, handle)))
+        self.columns = tuple(map(_column, _c.numbered(lib.pfx_table_column, handle)))
+        self._key_names = [key.name for key in self.keys]
+
+    @classmethod
+    def parse(
+        cls, text: str | bytes, *, name: str | None = None, index: FilePath | None = None
+    ) -> "Table":
+        """Reads Athena DDL, or the JSON of Glue, CloudFormation or Terraform.
+
+        `name` picks one of several definitions. `index` is the path of a partition index.
+        """
+        data = _c.encode(text) if isinstance(text, str) else text
+        picked = ffi.NULL if name is None else _c.terminated(name)
+        options = _c.options("pfx_table_options", name=picked)
+        return cls(_c.create("pfx_table", lib.pfx_table_parse, data, len(data), options), index)
+
+    @classmethod
+    def load(
+        cls, path: FilePath, *, name: str | None = None, index: FilePath | None = None
+    ) -> "Table":
+        """As `parse`, from a file."""
+        return cls.parse(Path(path).read_bytes(), name=name, index=index)
+
+    def __repr__(self) -> str:
+        return f"<prefixplan.Table {self.name!r} at {self.layout!r}>"
+
+    def property(self, name: str) -> str | None:
+        """A value of TBLPROPERTIES. Names ignore case."""
+        value = lib.pfx_table_property(self._handle, _c.terminated(name))
+        return _c.text(value) if value else None
+
+    def serde_property(self, name: str) -> str | None:
+        """A value of SERDEPROPERTIES. Names ignore case."""
+        value = lib.pfx_table_serde_property(self._handle, _c.terminated(name))
+        return _c.text(value) if value else None
+
+    def plan(
+        self,
+        filter: str | Filter = "",
+        params: Sequence[Value] = (),
+        *,
+        now: Time | None = None,
+        budget: int = 0,
+        max_partitions: int | None = None,
+        max_bytes: int | None = None,
+        allow_unknown_columns: bool = False,
+    ) -> Plan:
+        """Plans a condition or a whole statement. An empty one selects everything.
+
+        `params` has a value for each `?`, and `now` replaces the clock. Past `budget` steps of work
+        the plan is a superset; past a `max_` it is an error with the status "guard".
+        """
+        options = _c.options(
+            "pfx_plan_options",
+            cancel=_c.CANCEL,
+            index=self._index,
+            budget=budget,
+            zone_directory=self._zones,
+            allow_unknown_columns=allow_unknown_columns,
+        )
+        if isinstance(params, str):
+            raise TypeError("params must be a list or a tuple of values, not a str")
+        if len(params):
+            parameters, _texts = _values.to_c(params)
+            options.parameters, options.parameter_count = parameters, len(params)
+        if now is not None:
+            options.now = _now = ffi.new("int64_t *", _values.microseconds(now))
+        if max_partitions is not None:
+            options.max_partitions = _partitions = ffi.new("uint64_t *", max_partitions)
+        if max_bytes is not None:
+            options.max_bytes = _bytes = ffi.new("uint64_t *", max_bytes)
+        if isinstance(filter, Filter):
+            function, source = lib.pfx_plan_bind, [filter._handle]
+        else:
+            sql = _c.encode(filter)
+            function, source = lib.pfx_plan_create, [sql, len(sql)]
+        held = self._index, self._zones
+        return Plan(
+            self, _c.create("pfx_plan", function, self._handle, *source, options, keep=held)
+        )

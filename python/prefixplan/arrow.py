@@ -1,0 +1,155 @@
+"""A plan's files as a pyarrow dataset."""
+
+import functools
+import operator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.dataset as ds
+import pyarrow.fs
+import pyarrow.json
+
+from . import _reading
+from ._plan import Plan
+from ._reading import Shape
+from ._store import File, Store
+from ._table import Table
+from ._types import Names, Type
+from ._values import Value
+
+__all__ = ["scan"]
+
+_GZIP_RATIO = 1032  # the most that deflate can shrink a text
+_SCALARS = {
+    "boolean": pa.bool_(),
+    "tinyint": pa.int8(),
+    "smallint": pa.int16(),
+    "int": pa.int32(),
+    "bigint": pa.int64(),
+    "float": pa.float32(),
+    "double": pa.float64(),
+    "string": pa.string(),
+    "binary": pa.binary(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
+}
+
+
+def scan(
+    source: Plan | Table,
+    *,
+    store: Store | None = None,
+    filesystem: pyarrow.fs.FileSystem | None = None,
+) -> ds.Dataset:
+    """Every row of the selected partitions, with the declared columns and then the keys.
+
+    The files are listed now, and each is a fragment with its partition's expression. The caller
+    applies `plan.residual`. By default the `filesystem` is made from the store's settings.
+    """
+    plan = _reading.as_plan(source)
+    shape = Shape(plan.table)
+    store = store or Store.from_environment()
+    files = _reading.with_data(plan.files(store))
+    filesystem = filesystem or _filesystem(plan.table, store)
+    format = _format(shape, files)
+    keys = pa.schema(_type(shape.keys))
+
+    @functools.cache
+    def holds(key: str, value: Value) -> ds.Expression:
+        column = ds.field(key)
+        return (
+            column.is_null() if value is None else column == pa.scalar(value, keys.field(key).type)
+        )
+
+    fragments = []
+    for file in files:
+        path = _reading.engine_path(file.path).removeprefix("s3://")
+        facts = [holds(*item) for item in file.values.items()] or [ds.scalar(True)]
+        partition = functools.reduce(operator.and_, facts)
+        fragments.append(format.make_fragment(path, filesystem, partition, file_size=file.size))
+    schema = pa.schema([*_type(_stored(shape, fragments)), *keys])
+    return ds.FileSystemDataset(fragments, schema, format, filesystem)
+
+
+def _type(type: Type) -> pa.DataType:
+    children = [_type(child) for child in type.children]
+    match type.kind:
+        case "array":
+            return pa.list_(*children)
+        case "map":
+            return pa.map_(*children)
+        case "struct":
+            return pa.struct(list(zip(type.names, children, strict=True)))
+        case "decimal":
+            return pa.decimal128(type.precision, type.scale)
+    return _SCALARS[type.kind]
+
+
+def _names(type: pa.DataType) -> Names:
+    if pa.types.is_struct(type):
+        return {field.name: _names(field.type) for field in type}
+    if pa.types.is_map(type):
+        return _names(type.item_type)
+    return _names(type.value_type) if hasattr(type, "value_type") else {}
+
+
+def _stored(shape: Shape, fragments: list[ds.Fragment]) -> Type:
+    """A dataset cannot rename or convert, so its data columns are as the files have them."""
+    if shape.format == "csv":
+        return shape.data
+    fields = [field for sample in _reading.samples(fragments) for field in sample.physical_schema]
+    stored = shape.stored({field.name: _names(field.type) for field in fields})
+    # Arrow's JSON reader takes "2026-07-01" only for a timestamp.
+    return stored.substituted("date", "timestamp") if shape.format == "json" else stored
+
+
+def _json_format(files: list[File]) -> ds.JsonFileFormat:
+    """Arrow reads as NULL any column that a file's first block lacks, and leaves an unfinished line
+    out of that block. So each file is one block, of values rather than of lines.
+    """
+    sizes = (file.size * (_GZIP_RATIO if file.path.endswith(".gz") else 1) for file in files)
+    return ds.JsonFileFormat(
+        read_options=pyarrow.json.ReadOptions(block_size=min(max(sizes, default=0) + 1, 1 << 30)),
+        parse_options=pyarrow.json.ParseOptions(newlines_in_values=True),
+    )
+
+
+def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
+    if shape.format == "parquet":
+        return ds.ParquetFileFormat(read_options={"coerce_int96_timestamp_unit": "us"})
+    if shape.format == "json":
+        return _json_format(files)
+    dialect = shape.dialect
+    # One list of NULL's spellings serves all columns, and only the others need the empty field.
+    only_strings = all(type.kind == "string" for type in shape.data.children)
+    return ds.CsvFileFormat(
+        parse_options=pyarrow.csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote or False,
+            escape_char=dialect.escape or False,
+        ),
+        read_options=pyarrow.csv.ReadOptions(
+            column_names=shape.data.names, skip_rows=dialect.header_lines
+        ),
+        convert_options=pyarrow.csv.ConvertOptions(
+            column_types=pa.schema(_type(shape.data)),
+            null_values=[dialect.null] if only_strings else [dialect.null, ""],
+            strings_can_be_null=bool(dialect.null),
+        ),
+    )
+
+
+def _filesystem(table: Table, store: Store) -> pyarrow.fs.FileSystem:
+    if not _reading.is_remote(table):
+        return pyarrow.fs.LocalFileSystem()
+    settings: dict[str, Any] = {
+        "endpoint_override": store.endpoint,
+        "region": store.region or "us-east-1",
+        "tls_ca_file_path": store.ca_bundle,
+        "anonymous": store.anonymous,
+    }
+    if not store.anonymous:
+        settings["access_key"], settings["secret_key"] = store.access_key, store.secret_key
+        settings["session_token"] = store.session_token
+    return pyarrow.fs.S3FileSystem(**{name: value for name, value in settings.items() if value})

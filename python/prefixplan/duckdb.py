@@ -1,0 +1,196 @@
+"""A plan's files as a DuckDB relation."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import duckdb
+
+from . import _reading
+from ._plan import Plan
+from ._reading import FILE, Shape
+from ._store import File, Store
+from ._table import Table
+from ._types import Names, Type
+
+__all__ = ["scan"]
+
+
+def scan(
+    source: Plan | Table,
+    *,
+    store: Store | None = None,
+    connection: duckdb.DuckDBPyConnection | None = None,
+) -> duckdb.DuckDBPyRelation:
+    """Every row of the selected partitions, with the declared columns and then the keys.
+
+    The files are listed now. The caller applies `plan.residual`. For a table in S3, `connection`
+    (by default DuckDB's own) gains a temporary secret with the store's settings, for that table.
+    """
+    plan = _reading.as_plan(source)
+    shape = Shape(plan.table)
+    store = store or Store.from_environment()
+    connection = connection or duckdb.default_connection()
+    files = _reading.with_data(plan.files(store))
+    if not files:
+        nulls = (f"NULL::{type_sql(type)} AS {_name(name)}" for name, type in shape.row.fields)
+        return connection.sql(f"SELECT {', '.join(nulls)} WHERE false")
+    authorize(connection, plan.table, store)
+    groups = [[file for file in files if _is_gzip(file.path) == gzip] for gzip in (False, True)]
+    selects = (_select(connection, shape, group) for group in groups if group)
+    return connection.sql(" UNION ALL ".join(selects))
+
+
+def _is_gzip(path: str) -> bool:
+    """DuckDB's own test fails on a name with a '?'."""
+    return path.endswith(".gz")
+
+
+def _select(connection: duckdb.DuckDBPyConnection, shape: Shape, files: list[File]) -> str:
+    paths = [_reading.engine_path(file.path) for file in files]
+    read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
+    call, values = read(connection, shape, paths)
+    values += [f"keys.texts[{i}]::{type_sql(t)}" for i, t in enumerate(shape.keys.children, 2)]
+    columns = (f"{value} AS {_name(n)}" for value, n in zip(values, shape.row.names, strict=True))
+    return (
+        f"SELECT {', '.join(columns)} FROM {call} AS data "
+        f"JOIN {_key_table(paths, files)} AS keys ON data.{_name(FILE)} = keys.texts[1]"
+    )
+
+
+# ---- Writing SQL ----
+
+
+def _name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(value: object) -> str:
+    match value:
+        case str():
+            return "'" + value.replace("'", "''") + "'"
+        case list():
+            return f"[{', '.join(map(_literal, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    return "NULL" if value is None else str(value)
+
+
+def type_sql(type: Type) -> str:
+    children = [type_sql(child) for child in type.children]
+    match type.kind:
+        case "array":
+            return f"{children[0]}[]"
+        case "map":
+            return f"MAP({', '.join(children)})"
+        case "struct":
+            fields = (f"{_name(n)} {child}" for n, child in zip(type.names, children, strict=True))
+            return f"STRUCT({', '.join(fields)})"
+        case "decimal":
+            return f"DECIMAL({type.precision}, {type.scale})"
+    return type.kind.upper()
+
+
+def reader(function: str, paths: list[str], raw: str = "", **options: object) -> str:
+    """A call that reads exactly these files, of which all or none are gzipped."""
+    # In S3 it is the secret that turns patterns off.
+    exact = [p if p.startswith("s3://") else re.sub(r"[*?\[]", r"[\g<0>]", p) for p in paths]
+    options["hive_partitioning"] = False
+    if function != "read_parquet" and _is_gzip(paths[0]):
+        options["compression"] = "gzip"
+    named = "".join(f", {name} = {_literal(value)}" for name, value in options.items())
+    return f"{function}({_literal(exact)}{named}{raw})"
+
+
+def _key_table(paths: list[str], files: list[File]) -> str:
+    """A row for each file: a list of its path and its keys' values. JSON parses faster than SQL."""
+    rows = [[path, *_reading.key_texts(file)] for path, file in zip(paths, files, strict=True)]
+    return f"""(SELECT unnest(from_json({_literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
+
+
+def authorize(connection: duckdb.DuckDBPyConnection, table: Table, store: Store) -> None:
+    """Lets DuckDB read a table's files with the settings that listed them."""
+    if not _reading.is_remote(table):
+        return
+    scope = _reading.engine_path(table.root)
+    settings: dict[str, object] = {
+        "scope": scope,
+        "region": store.region or "us-east-1",
+        "requester_pays": store.requester_pays,
+        "url_compatibility_mode": True,
+        "key_id": "" if store.anonymous else store.access_key,
+        "secret": "" if store.anonymous else store.secret_key,
+        "session_token": "" if store.anonymous else store.session_token,
+    }
+    if store.endpoint:
+        scheme, _, host = store.endpoint.rstrip("/").rpartition("://")
+        settings |= {"endpoint": host, "use_ssl": scheme.lower() != "http", "url_style": "path"}
+    name = "prefixplan_" + hashlib.sha256(scope.encode()).hexdigest()[:16]
+    # Parameters keep the keys out of error messages and logs.
+    slots = ", ".join(f"{setting} ?" for setting in settings)
+    statement = f"CREATE OR REPLACE TEMPORARY SECRET {name} (TYPE s3, {slots})"
+    connection.execute(statement, list(settings.values()))
+
+
+# ---- Formats. Each gives a table function's call, and the declared columns' values from it. ----
+
+_Read = tuple[str, list[str]]
+
+
+def _parquet(_connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
+    schema = {
+        name: {"name": name, "type": type_sql(type), "default_value": None}
+        for name, type in shape.data.fields
+    }
+    call = reader("read_parquet", paths, f", schema = MAP {_literal(schema)}", filename=FILE)
+    return call, [f"data.{_name(name)}" for name in shape.data.names]
+
+
+def csv_options(shape: Shape) -> Mapping[str, Any]:
+    dialect = shape.dialect
+    return {
+        "delim": dialect.delimiter,
+        "quote": dialect.quote,
+        "escape": dialect.escape or dialect.quote,
+        "nullstr": dialect.null or "\n",  # no field is a line break
+        "allow_quoted_nulls": False,
+        "skip": dialect.header_lines,
+        "header": False,
+        "null_padding": True,
+        "strict_mode": False,
+    }
+
+
+def _csv(_connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
+    columns = dict.fromkeys(shape.data.names, "VARCHAR")
+    options = csv_options(shape)
+    call = reader("read_csv", paths, columns=columns, auto_detect=False, filename=FILE, **options)
+    return call, [
+        f"data.{_name(name)}"
+        if type.kind == "string"
+        else f"nullif(data.{_name(name)}, '')::{type_sql(type)}"
+        for name, type in shape.data.fields
+    ]
+
+
+def _names(type: Any) -> Names:
+    if type.id == "struct":
+        return {name: _names(child) for name, child in type.children}
+    return _names(type.children[-1][1]) if type.id in ("list", "map") else {}
+
+
+def json_reader(paths: list[str], **options: Any) -> str:
+    return reader("read_json", paths, format="newline_delimited", records="true", **options)
+
+
+def _json(connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
+    sampling = json_reader(_reading.samples(paths), map_inference_threshold=-1, ignore_errors=True)
+    sample = connection.sql(f"FROM {sampling}")
+    stored = shape.stored(dict(zip(sample.columns, map(_names, sample.types), strict=True)))
+    columns = {name: type_sql(type) for name, type in stored.fields}
+    return json_reader(paths, columns=columns, filename=FILE), [
+        f"data.{_name(name)}::{type_sql(type)}"
+        for name, type in zip(stored.names, shape.data.children, strict=True)
+    ]
