@@ -2,6 +2,7 @@
 
 #include "planner/explain/literal.h"
 #include "planner/pruner.h"
+#include "planner/where/spelling.h"
 
 enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_ROWS = 10000 };
 enum { VALUES_WIDTH = 70 };
@@ -20,9 +21,15 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
         (meant.is_whole_start && test.comparison != COMPARE_EQUAL &&
          test.comparison != COMPARE_LESS_EQUAL))
         return false;
-    pfx_diagnostic *warning =
-        task_report(probe->owner, PFX_WARNING, "no-match", test.span, "%s leaves no partition: %s",
-                    condition_quote(probe, condition), meant.cause);
+    const char *written =
+        comparison_is_ordering(test.comparison)
+            ? comparison_sql(probe, test.level, test.comparison, *test.values)
+            : sql_literal(&probe->arena, probe_space(probe, test.level)->type, *test.values);
+    pfx_diagnostic *warning = task_report(probe->owner, PFX_WARNING, "no-match", test.span,
+                                          comparison_is_ordering(test.comparison)
+                                              ? "%.200s compares text, and %s, so nothing matches"
+                                              : "%.200s matches no partition: %s",
+                                          written, meant.cause);
     if (meant.sql)
         task_suggest(probe->owner, warning, "write %s%s", meant.sql,
                      test.count > 1 ? ", and the other values likewise" : "");
@@ -70,9 +77,9 @@ static void warn_unmet(Probe *probe, const Expr *condition) {
         if (!probe_space(probe, first_level(keys))->empty)
             buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
                           literal_surroundings(probe, first_level(keys), missed));
-    pfx_diagnostic *warning =
-        task_report(probe->owner, PFX_WARNING, "no-match", condition->span, "no partition has %s%s",
-                    condition_quote(probe, condition), buffer_text(&values).data);
+    pfx_diagnostic *warning = task_report(
+        probe->owner, PFX_WARNING, "no-match", condition->span, "no partition meets %s%s",
+        condition_quote(probe, condition), buffer_text(&values).data);
     if (is_plain)
         suggest_growth(probe, warning, test.level);
 }
@@ -128,9 +135,11 @@ static const char *describe_left(Probe *probe, const Node *node, unsigned level)
 /* Blames the one on the latest key, as someone who walked down the folders would. */
 static void warn_conflict(Probe *probe, const Suspects *suspects) {
     size_t blamed = 0;
-    for (size_t i = 1; i < suspects->count; i++)
-        if (suspects->nodes[i]->level >= suspects->nodes[blamed]->level)
-            blamed = i;
+    uint64_t keys = 0;
+    for (size_t i = 0; i < suspects->count; i++) {
+        keys |= suspects->exprs[i]->keys;
+        blamed = suspects->nodes[i]->level >= suspects->nodes[blamed]->level ? i : blamed;
+    }
     Buffer others = {.arena = &probe->arena};
     for (size_t i = 0; i < MIN(suspects->count, MOST_WARNINGS); i++)
         if (i != blamed)
@@ -139,9 +148,11 @@ static void warn_conflict(Probe *probe, const Suspects *suspects) {
     unsigned level = suspects->nodes[blamed]->level;
     pfx_diagnostic *warning = task_report(
         probe->owner, PFX_WARNING, "no-match-together", suspects->exprs[blamed]->span,
-        "no partition has %s together with %s%s%s", condition_quote(probe, suspects->exprs[blamed]),
-        buffer_text(&others).data, suspects->count > MOST_WARNINGS ? " and the rest" : "",
-        describe_left(probe, meet_all_but(probe, suspects, blamed), level));
+        "no partition meets %s together with %s%s%s",
+        condition_quote(probe, suspects->exprs[blamed]), buffer_text(&others).data,
+        suspects->count > MOST_WARNINGS ? " and the rest" : "",
+        keys & (keys - 1) ? describe_left(probe, meet_all_but(probe, suspects, blamed), level)
+                          : "");
     const char *fix = suggest_for_pair(probe, suspects);
     if (fix)
         task_suggest(probe->owner, warning, "%s", fix);

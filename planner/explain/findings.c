@@ -1,7 +1,7 @@
 #include "planner/explain/findings.h"
 
 /* A long filter repeats itself, so its start shows its mistakes. */
-enum { MOST_CONJUNCTIONS = 32, MOST_CONJUNCTS = 32, ENOUGH_FINDINGS = 20 };
+enum { MOST_CONJUNCTIONS = 32, MOST_CONJUNCTS = 32, ENOUGH_FINDINGS = 20, NAMED_KEYS = 4 };
 
 void finding_set_fix(Task *task, pfx_diagnostic *finding, const char *fix) {
     if (fix)
@@ -13,6 +13,24 @@ const char *count_text(Explanation *explanation, Wide count) {
     buffer_put(&text, count >= COUNT_LIMIT ? TEXT("over ") : TEXT(""));
     buffer_put_count(&text, count_public(count).value);
     return buffer_text(&text).data;
+}
+
+const char *name_keys(Explanation *explanation, uint64_t keys, const char *conjunction) {
+    Buffer names = {.arena = explanation->task->arena};
+    for (unsigned level = 0, named = 0; keys; level++) {
+        if (!(keys >> level & 1))
+            continue;
+        int left = __builtin_popcountll(keys);
+        if (named == NAMED_KEYS && left > 1) {
+            buffer_printf(&names, " %s %d more keys", conjunction, left);
+            break;
+        }
+        if (named++)
+            buffer_printf(&names, left == 1 ? " %s " : ", ", conjunction);
+        buffer_printf(&names, "%.*s", SHOW(key_name(explanation, level)));
+        keys &= keys - 1;
+    }
+    return buffer_text(&names).data;
 }
 
 static void review(Explanation *explanation, const Expr *condition, size_t *visits_left) {

@@ -15,6 +15,8 @@ extern ConjunctionRule *const intent_rules[]; /* is it probably not what was mea
 extern PlanRule *const athena_rules[];        /* would Athena refuse it? */
 extern PlanRule *const size_rules[];          /* why is it so large? */
 
+PlanRule find_time_off_keys; /* one of the last, in period.c */
+
 /* Accepts a NULL fix. */
 #define FOUND(explanation, severity, code, span, fix, ...)                                         \
     finding_set_fix((explanation)->task,                                                           \
@@ -28,3 +30,5 @@ static inline Text key_name(const Explanation *explanation, unsigned level) {
 
 /* 1,234,567 */
 const char *count_text(Explanation *explanation, Wide count);
+/* "a, b and c", or with many "a, b, c, d and 9 more keys" */
+const char *name_keys(Explanation *explanation, uint64_t keys, const char *conjunction);

@@ -33,7 +33,7 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     const char *fix = meant->sql ? arena_printf(&probe->arena, "write %s", meant->sql) : NULL;
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
-              "%.*s is never %.200s: %s", SHOW(key_name(explanation, test->level)),
+              "%.200s matches no partition: %s",
               sql_literal(&probe->arena, probe_space(probe, test->level)->type, value),
               meant->cause);
         return;
@@ -71,7 +71,7 @@ static void check_literals(Explanation *explanation, const KeyTest *test) {
             report_spelling(explanation, test, test->values[i], &meant);
         else if (test->comparison == COMPARE_EQUAL)
             FOUND(explanation, PFX_NOTE, "unknown-value", test->span, NULL,
-                  "no partition has %s: %s",
+                  "no partition meets %s: %s",
                   comparison_sql(probe, test->level, COMPARE_EQUAL, test->values[i]),
                   literal_surroundings(probe, test->level, &test->values[i]));
         return;

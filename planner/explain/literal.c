@@ -176,9 +176,10 @@ static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *m
         if (meant->first.state != VALUE_KNOWN ||
             !text_equal_nocase(text_trim(meant->first.text), text_trim(given)))
             continue;
-        meant->cause = text_equal_nocase(meant->first.text, given)
-                           ? "case matters"
-                           : "white space is part of a value";
+        meant->cause = arena_printf(
+            &probe->arena, "%s matters, and %.*s has %.200s",
+            text_equal_nocase(meant->first.text, given) ? "case" : "white space",
+            SHOW(probe->plan->table->keys[level].name), space_literal(&probe->arena, space, i));
         return true;
     }
     return false;
@@ -236,7 +237,7 @@ static bool find_gap(Probe *probe, const Space *space, const Value *value, uint6
 
 static Text likeliest_word(Probe *probe, const Space *space, Text given) {
     Suggestion suggestion = {.wanted = given};
-    bool is_word = given.length && !is_digit(given.data[0]) && !space->methods->guess;
+    bool is_word = given.length && is_letter(given.data[0]);
     for (uint64_t i = 0; is_word && i <= MIN(space->last, SUGGESTED_VALUES); i++) {
         Value value = space_value(&probe->arena, space, i);
         if (value.state == VALUE_KNOWN)

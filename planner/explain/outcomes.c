@@ -19,7 +19,7 @@ const Expr *first_unknown(const Expr *expr) {
 static const char *why_unknown(Arena *arena, const Expr *unknown) {
     static const char *const formats[] = {[UNKNOWN_DATA_COLUMN] = "%.*s is a data column",
                                           [UNKNOWN_FUNCTION] = "%.*s() is not evaluated",
-                                          [UNKNOWN_CONSTRUCT] = "it depends on %.*s"};
+                                          [UNKNOWN_CONSTRUCT] = "it uses %.*s"};
     return arena_printf(arena, formats[unknown->unknown.kind], SHOW(unknown->unknown.name));
 }
 

@@ -145,13 +145,13 @@ static void put_ordinal(Buffer *out, const Space *space, uint64_t ordinal, bool 
         value_put(out, space->type, value);
 }
 
-/* Words have no natural order, so a few of them read better as a list than as a range. */
+/* Words have no natural order, so more of them read better as a list than as a range. */
 static bool is_listed(const Space *space, Stretch stretch, Arena *arena) {
-    enum { LISTED_WORDS = 8 };
+    enum { LISTED_WORDS = 8, LISTED_NUMBERS = 3 };
     Value value = space_value(arena, space, stretch.first);
     bool is_word = value.state == VALUE_KNOWN && type_is_text(space->type) && value.text.length &&
-                   !is_digit(value.text.data[0]) && !space->methods->guess;
-    return stretch.last - stretch.first < (is_word ? LISTED_WORDS : 2);
+                   is_letter(value.text.data[0]);
+    return stretch.last - stretch.first < (is_word ? LISTED_WORDS : LISTED_NUMBERS);
 }
 
 const char *ordinals_describe(Arena *arena, const Space *space, const Ordinals *ordinals,

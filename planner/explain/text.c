@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { DEFAULT_WIDTH = 80, LEAST_WIDTH = 60, MOST_WIDTH = 200 };
-enum { MOST_KEYS = 12, MOST_CONDITIONS = 8, MOST_FINDINGS = 5 };
+enum { MOST_KEYS = 12, MOST_CONDITIONS = 8, FEWER_CONDITIONS = 6, MOST_FINDINGS = 5 };
 enum { INDENT = 2, GAP = 2, LABEL_END = 12, BAR_WIDTH = 10, NAME_WIDTH = 18 };
 
 #define SAY(screen, ...) text_of(arena_printf((screen)->out->arena, __VA_ARGS__))
@@ -202,33 +202,48 @@ static void put_outcome(Screen *screen, const Outcome *outcome, Text note, size_
     size_t start = MAX(notes_start, screen->column + GAP);
     if (note.length && start + note_width > screen->width) {
         screen_end_line(screen);
-        start =
-            MAX(MIN(notes_start, screen->width - MIN(note_width, screen->width)), LABEL_END + GAP);
+        start = LABEL_END + GAP;
     }
     screen_move_to(screen, start);
     screen_put_cut(screen, DIM, note, screen_room(screen), false);
     screen_end_line(screen);
 }
 
+/* Where there are too many, those that prune come before those that do not. Returns the count. */
+static size_t choose_outcomes(const Explanation *explanation, const Outcome **chosen) {
+    const Outcome *outcomes = explanation->outcomes.items;
+    size_t count = 0, pruning = 0;
+    for (size_t i = 0; i < explanation->outcomes.count; i++)
+        pruning += outcomes[i].effect != EFFECT_NONE;
+    size_t most =
+        explanation->outcomes.count > MOST_CONDITIONS ? FEWER_CONDITIONS : MOST_CONDITIONS;
+    size_t others = most - MIN(pruning, most);
+    for (size_t i = 0; i < explanation->outcomes.count && count < MOST_CONDITIONS; i++)
+        if (outcomes[i].effect != EFFECT_NONE || (others && others--))
+            chosen[count++] = &outcomes[i];
+    return count;
+}
+
 static void put_conditions(Screen *screen, const Explanation *explanation) {
     const pfx_plan *plan = explanation->plan;
-    const Outcome *outcomes = explanation->outcomes.items;
-    size_t shown = MIN(explanation->outcomes.count, MOST_CONDITIONS), notes_start = 0;
+    const Outcome *outcomes[MOST_CONDITIONS];
     Text notes[MOST_CONDITIONS];
+    size_t shown = choose_outcomes(explanation, outcomes), notes_start = 0, widest_note = 0;
     for (size_t i = 0; i < shown; i++) {
-        notes[i] = outcome_note(screen, &outcomes[i], plan);
-        size_t start = LABEL_END + screen_measure(screen, outcomes[i].sql) + GAP;
-        if (start + screen_measure(screen, notes[i]) <= screen->width)
-            notes_start = MAX(notes_start, start);
+        notes[i] = outcome_note(screen, outcomes[i], plan);
+        size_t start = MAX(notes_start, LABEL_END + screen_measure(screen, outcomes[i]->sql) + GAP);
+        size_t width = MAX(widest_note, screen_measure(screen, notes[i]));
+        notes_start = start + width <= screen->width ? start : notes_start;
+        widest_note = start + width <= screen->width ? width : widest_note;
     }
     for (size_t i = 0; i < shown; i++) {
-        size_t scan = outcomes[i].condition->shown.scan, scans = scan_count(plan);
-        if (!i || scan != outcomes[i - 1].condition->shown.scan)
+        size_t scan = outcomes[i]->condition->shown.scan, scans = scan_count(plan);
+        if (!i || scan != outcomes[i - 1]->condition->shown.scan)
             put_heading(screen,
                         scans > 1
                             ? SAY(screen, "Conditions of scan %zu of %zu", scan + 1, scans).data
                             : "Conditions");
-        put_outcome(screen, &outcomes[i], notes[i], notes_start);
+        put_outcome(screen, outcomes[i], notes[i], notes_start);
     }
     put_rest(screen, plan->conditions.count, shown);
 }

@@ -196,10 +196,10 @@ static uint64_t name_roles(Setting *setting, const pfx_window_options *options, 
 
 static bool find_spaces(Setting *setting, const pfx_index *index) {
     const pfx_table *table = setting->table;
-    if (!table->info.projected && table->key_count && !index)
+    if (!table->info.projected && table->key_count && !(index && index->rows))
         return task_fail(setting->task, PFX_INVALID, NOWHERE,
-                         "table %s has no partition projection, so only an index can tell how its "
-                         "keys are spelled",
+                         "table %s has no partition projection, so only an index with partitions "
+                         "in it can tell how its keys are spelled",
                          table->info.name);
     if (index && !index_fits(setting->task, index, table))
         return false;

@@ -1,0 +1,142 @@
+"""prefixplan where. tests/explain/ holds its filters against random layouts."""
+
+import json
+
+import pytest
+
+NOW = ("--now", "2026-07-14T10:30:00Z")
+
+
+def case(name):
+    return f"tests/cases/tables/{name}.sql"
+
+
+def indexed(run, folder, keys, names):
+    table = folder / "t.sql"
+    table.write_text(f"CREATE EXTERNAL TABLE t (x int) PARTITIONED BY ({keys}) LOCATION 's3://b/t'")
+    run("index", "add", table, "-", input="".join(f"{name}\n" for name in names))
+    return table
+
+
+@pytest.mark.parametrize(
+    ("table", "start", "end", "expected"),
+    [
+        ("lb_access", "2026-07-01", "2026-07-02", "day = '2026/07/01'"),
+        ("lb_access", "2026-07-01T23:00-02:00", "2026-07-03", "day = '2026/07/02'"),
+        ("lb_access", "2026-07-10", "2026-08-01", "day BETWEEN '2026/07/10' AND '2026/07/31'"),
+        ("orders_typed", "2026-07-01", "2026-07-02", "dt = DATE '2026-07-01'"),
+        ("edge_firewall", "2026-07-01T10:02", "2026-07-01T10:05", "log_time = '2026/07/01/10/00'"),
+        ("flow_hive", "2026-01-01", "2027-01-01", "year = '2026'"),
+        ("flow_hive", "2026-06-01", "2026-07-01", "year = '2026' AND month = '06'"),
+        ("flow_hive", "2026-06-30", "2026-07-01", "year = '2026' AND month = '06' AND day = '30'"),
+        (
+            "regional_buckets",
+            "2025-11-01",
+            "2026-03-01",
+            "((year = 2025 AND month >= 11) OR (year = 2026 AND month <= 2))",
+        ),
+        ("unpadded_reversed", "2026-09-01", "2026-12-01", "y = '2026' AND m IN ('9', '10', '11')"),
+        ("day_first", "2025-12-31", "2026-01-02", "filed IN ('31-12-2025', '01-01-2026')"),
+        ("config_history", "2025-01-01", "2026-01-01", "p_day BETWEEN '2025/1/1' AND '2025/9/9'"),
+    ],
+)
+def test_writes_a_window(run, table, start, end, expected):
+    done = run("where", case(table), "--from", start, "--to", end, *NOW)
+    assert (done.stdout, done.stderr) == (f"{expected}\n", "")
+
+
+def test_a_window_outside_the_range_says_so(run):
+    done = run("where", case("lb_access"), "--from", "2001-01-01", "--to", "2002-01-01")
+    assert done.stdout == "FALSE\n" and "outside the table's range" in done.stderr
+
+
+def test_options_name_the_roles(run, tmp_path):
+    keys = 'partition_0 string, `order` int, `a"b` string'
+    table = indexed(run, tmp_path, keys, ["partition_0=2026/order=7/a%22b=04"])
+    window = ("where", table, "--from", "2026-08-01", "--to", "2026-08-10")
+    assert "date or year option" in run(*window, status=1).stderr
+    done = run(*window, "--year", "PARTITION_0", "--month", "order", "--day", 'a"b')
+    assert done.stdout == """partition_0 = '2026' AND "order" = 8 AND "a""b" <= '09'\n"""
+    assert "did you mean order?" in run(*window, "--year", "ordre", status=1).stderr
+    assert "two roles" in run(*window, "--year", "order", "--day", "order", status=1).stderr
+    assert "coarser" in run(*window, "--year", "partition_0", "--day", "order", status=1).stderr
+    assert "not dates" in run(*window, "--date", "order", status=1).stderr
+
+
+def test_two_date_keys_need_a_choice(run, tmp_path):
+    table = indexed(run, tmp_path, "sent date, got int", ["sent=2026-07-01/got=20260702"])
+    window = ("where", table, "--from", "2026-08-01", "--to", "2026-08-10")
+    assert "sent and got both hold dates" in run(*window, status=1).stderr
+    assert run(*window, "--date", "got").stdout == "got BETWEEN 20260801 AND 20260809\n"
+
+
+def test_keys_beside_the_date_are_bounded_too(run, tmp_path):
+    names = [
+        "year=2026/dt=2026-07-01/hr=5",
+        "year=2026/dt=2026-07-02/hr=5",
+        "year=2026/dt=new/hr=5",
+    ]
+    table = indexed(run, tmp_path, "year int, dt string, hr int", names)
+    done = run("where", table, "--from", "2026-07-01T04:00", "--to", "2026-07-02")
+    assert done.stdout == "year = 2026 AND dt = '2026-07-01' AND hr >= 4\n"
+    assert "no allowance for 'new'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("table", "selection"),
+    [
+        ("org_trail", ("timestamp >= '2026/06/01'",)),
+        ("escaped_values", ("label <> 'a'",)),
+        ("device_shards", ("device_id IN ('it''s', 'b') AND shard < 10",)),
+        ("cdn_v2", ("--from", "2025-12-30", "--to", "2026-01-03")),
+    ],
+)
+def test_batches_add_up_to_the_selection(run, table, selection):
+    def partitions(sql):
+        return run("partitions", case(table), sql, *NOW).stdout.splitlines()
+
+    sql = selection[0] if len(selection) == 1 else run("where", case(table), *selection).stdout
+    lines = run("where", case(table), *selection, "--batch", 100, *NOW).stdout.splitlines()
+    batches = [partitions(line) for line in lines]
+    assert all(len(batch) == 100 for batch in batches[:-1]) and 0 < len(batches[-1]) <= 100
+    assert [location for batch in batches for location in batch] == partitions(sql)
+
+
+def test_a_batch_does_not_grow_with_the_clock(run):
+    last = run("where", case("events"), "--batch", 100, *NOW).stdout.splitlines()[-1]
+    counts = {
+        run("partitions", case("events"), last, "--count", "--now", now).stdout
+        for now in (NOW[1], "2027-01-01")
+    }
+    assert counts == {"85\n"}
+
+
+def test_any_value_stays_one_line_of_text(run, tmp_path):
+    values = ["a%0Ab%5C", "it%27s", "x%C2%85", "__HIVE_DEFAULT_PARTITION__"]
+    table = indexed(run, tmp_path, "`select` string", [f"select={value}" for value in values])
+    lines = run("where", table, "--batch", 1).stdout.splitlines()
+    assert lines[0] == "\"select\" = U&'a\\000Ab\\\\'" and lines[-1] == '"select" IS NULL'
+    assert [run("partitions", table, line, "--count").stdout for line in lines] == ["1\n"] * 4
+    as_json = run("where", table, "--batch", 1, "--format", "json").stdout.splitlines()
+    assert [json.loads(line)["filter"] for line in as_json] == lines
+
+
+def test_batches_warn_that_they_leave_conditions_out(run):
+    done = run("where", "examples/trail.sql", "dt = '2026/07/01' AND eventname = 'x'", "--batch", 9)
+    assert done.stdout == "dt = '2026/07/01'\n" and "keys-only" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ((), 2, "or --batch"),
+        (("--from", "2026-01-01"), 2, "both --from and --to"),
+        (("--batch", 0), 2, "1 or more"),
+        (("--from", "soon", "--to", "2026-01-01"), 2, "soon"),
+        (("day = 'x'", "--from", "2026-01-01", "--to", "2026-01-02"), 2, "not both"),
+        (("--from", "2026-01-01", "--to", "2026-01-01"), 1, "after its start"),
+    ],
+)
+def test_refuses(run, arguments, status, words):
+    done = run("where", case("lb_access"), *arguments, status=status)
+    assert words in done.stderr and not done.stdout
