@@ -134,7 +134,8 @@ def create(
     call(function, output, *arguments)
     handle = output[0]
     free = getattr(lib, f"{type_name}_free")
-    weakref.finalize(handle, _release, free, output, (arguments, keep)).atexit = False
+    finalizer: Any = weakref.finalize(handle, _release, free, output, (arguments, keep))
+    finalizer.atexit = False  # a daemon thread may still be using it
     return handle
 
 

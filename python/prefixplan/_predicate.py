@@ -341,8 +341,9 @@ class _Translator:
             _require(function["ConcatHorizontal"] == {"delimiter": "", "ignore_nulls": False})
             rest = [self.term(operand, "string").node for operand in operands[1:]]
             return _Term(self.call("concat", text, *rest) if rest else text, "string")
-        match *_variant(function), [_constant(operand)[0] for operand in operands[1:]]:
-            case name, None | {"literal": True}, [str(part)] if name in _PATTERNS:
+        name, options = _variant(function)
+        match name, options, [_constant(operand)[0] for operand in operands[1:]]:
+            case _, None | {"literal": True}, [str(part)] if name in _PATTERNS:
                 pattern = _PATTERNS[name].format(re.sub(r"[%_!]", r"!\g<0>", part))
                 return self.test(Operator.LIKE, text, *map(self.builder.value, (pattern, "!")))
             case "Contains", {"literal": False}, [str(part)] if re.fullmatch(r"[\w =/:|-]+", part):

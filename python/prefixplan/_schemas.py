@@ -30,7 +30,7 @@ class Inspector:
         paths = [_reading.engine_path(file.path)]
         try:
             if self._shape.format == "parquet":
-                schema = self._describe(reading.reader("read_parquet", paths))
+                schema = self._describe(reading.reader(self._connection, "read_parquet", paths))
             else:
                 schema = self._text_schema(paths)
         except duckdb.Error as error:
@@ -47,10 +47,12 @@ class Inspector:
     def _text_schema(self, paths: list[str]) -> dict[str, str]:
         """Text has no types: a column has the declared one if its values fit, else a guess."""
         if self._shape.format == "json":
-            call = reading.json_reader(paths)
+            call = reading.json_reader(self._connection, paths)
             schema = self._describe(call)
         else:
-            call = reading.reader("read_csv", paths, **reading.csv_options(self._shape))
+            call = reading.reader(
+                self._connection, "read_csv", paths, **reading.csv_options(self._shape)
+            )
             guessed = list(self._describe(call).values())
             # Athena reads by position, whatever a header says.
             names = [*self.declared, *(f"_col{i}" for i in range(len(self.declared), len(guessed)))]

@@ -11,6 +11,7 @@ import pyarrow.fs
 import pyarrow.json
 
 from . import _reading
+from ._errors import Error
 from ._plan import Plan
 from ._reading import Shape
 from ._store import File, Store
@@ -121,6 +122,8 @@ def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
     if shape.format == "json":
         return _json_format(files)
     dialect = shape.dialect
+    if dialect.escape and dialect.escape in dialect.null:
+        raise Error(f"Arrow would take the NULL marker {dialect.null} for an escaped character")
     # One list of NULL's spellings serves all columns, and only the others need the empty field.
     only_strings = all(type.kind == "string" for type in shape.data.children)
     return ds.CsvFileFormat(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 
@@ -17,12 +17,14 @@ from ._types import Names, Type
 
 __all__ = ["scan"]
 
+Connection: TypeAlias = duckdb.DuckDBPyConnection
+
 
 def scan(
     source: Plan | Table,
     *,
     store: Store | None = None,
-    connection: duckdb.DuckDBPyConnection | None = None,
+    connection: Connection | None = None,
 ) -> duckdb.DuckDBPyRelation:
     """Every row of the selected partitions, with the declared columns and then the keys.
 
@@ -48,7 +50,7 @@ def _is_gzip(path: str) -> bool:
     return path.endswith(".gz")
 
 
-def _select(connection: duckdb.DuckDBPyConnection, shape: Shape, files: list[File]) -> str:
+def _select(connection: Connection, shape: Shape, files: list[File]) -> str:
     paths = [_reading.engine_path(file.path) for file in files]
     read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
     call, values = read(connection, shape, paths)
@@ -93,15 +95,28 @@ def type_sql(type: Type) -> str:
     return type.kind.upper()
 
 
-def reader(function: str, paths: list[str], raw: str = "", **options: object) -> str:
+def _patterns(connection: Connection, paths: list[str]) -> list[str]:
+    """DuckDB takes every path for a pattern, and what follows a '?' in S3 for its settings.
+
+    One setting turns both off, but for the whole connection, so it is used only where it must be.
+    """
+    if paths[0].startswith("s3://") and re.search(r"[*?\[]", "".join(paths)):
+        if any("?" in path for path in paths):
+            connection.execute("SET s3_url_compatibility_mode = true")
+        if connection.sql("SELECT current_setting('s3_url_compatibility_mode')").fetchall()[0][0]:
+            return paths
+    return [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
+
+
+def reader(
+    connection: Connection, function: str, paths: list[str], raw: str = "", **options: object
+) -> str:
     """A call that reads exactly these files, of which all or none are gzipped."""
-    # In S3 it is the secret that turns patterns off.
-    exact = [p if p.startswith("s3://") else re.sub(r"[*?\[]", r"[\g<0>]", p) for p in paths]
     options["hive_partitioning"] = False
     if function != "read_parquet" and _is_gzip(paths[0]):
         options["compression"] = "gzip"
     named = "".join(f", {name} = {_literal(value)}" for name, value in options.items())
-    return f"{function}({_literal(exact)}{named}{raw})"
+    return f"{function}({_literal(_patterns(connection, paths))}{named}{raw})"
 
 
 def _key_table(paths: list[str], files: list[File]) -> str:
@@ -110,7 +125,7 @@ def _key_table(paths: list[str], files: list[File]) -> str:
     return f"""(SELECT unnest(from_json({_literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
 
 
-def authorize(connection: duckdb.DuckDBPyConnection, table: Table, store: Store) -> None:
+def authorize(connection: Connection, table: Table, store: Store) -> None:
     """Lets DuckDB read a table's files with the settings that listed them."""
     if not _reading.is_remote(table):
         return
@@ -119,7 +134,6 @@ def authorize(connection: duckdb.DuckDBPyConnection, table: Table, store: Store)
         "scope": scope,
         "region": store.region or "us-east-1",
         "requester_pays": store.requester_pays,
-        "url_compatibility_mode": True,
         "key_id": "" if store.anonymous else store.access_key,
         "secret": "" if store.anonymous else store.secret_key,
         "session_token": "" if store.anonymous else store.session_token,
@@ -139,12 +153,14 @@ def authorize(connection: duckdb.DuckDBPyConnection, table: Table, store: Store)
 _Read = tuple[str, list[str]]
 
 
-def _parquet(_connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
+def _parquet(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
     schema = {
         name: {"name": name, "type": type_sql(type), "default_value": None}
         for name, type in shape.data.fields
     }
-    call = reader("read_parquet", paths, f", schema = MAP {_literal(schema)}", filename=FILE)
+    call = reader(
+        connection, "read_parquet", paths, f", schema = MAP {_literal(schema)}", filename=FILE
+    )
     return call, [f"data.{_name(name)}" for name in shape.data.names]
 
 
@@ -163,10 +179,12 @@ def csv_options(shape: Shape) -> Mapping[str, Any]:
     }
 
 
-def _csv(_connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
+def _csv(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
     columns = dict.fromkeys(shape.data.names, "VARCHAR")
     options = csv_options(shape)
-    call = reader("read_csv", paths, columns=columns, auto_detect=False, filename=FILE, **options)
+    call = reader(
+        connection, "read_csv", paths, columns=columns, auto_detect=False, filename=FILE, **options
+    )
     return call, [
         f"data.{_name(name)}"
         if type.kind == "string"
@@ -181,16 +199,20 @@ def _names(type: Any) -> Names:
     return _names(type.children[-1][1]) if type.id in ("list", "map") else {}
 
 
-def json_reader(paths: list[str], **options: Any) -> str:
-    return reader("read_json", paths, format="newline_delimited", records="true", **options)
+def json_reader(connection: Connection, paths: list[str], **options: Any) -> str:
+    return reader(
+        connection, "read_json", paths, format="newline_delimited", records="true", **options
+    )
 
 
-def _json(connection: duckdb.DuckDBPyConnection, shape: Shape, paths: list[str]) -> _Read:
-    sampling = json_reader(_reading.samples(paths), map_inference_threshold=-1, ignore_errors=True)
+def _json(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
+    sampling = json_reader(
+        connection, _reading.samples(paths), map_inference_threshold=-1, ignore_errors=True
+    )
     sample = connection.sql(f"FROM {sampling}")
     stored = shape.stored(dict(zip(sample.columns, map(_names, sample.types), strict=True)))
     columns = {name: type_sql(type) for name, type in stored.fields}
-    return json_reader(paths, columns=columns, filename=FILE), [
+    return json_reader(connection, paths, columns=columns, filename=FILE), [
         f"data.{_name(name)}::{type_sql(type)}"
         for name, type in zip(stored.names, shape.data.children, strict=True)
     ]

@@ -8,6 +8,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from . import _predicate, _reading
+from ._errors import Error
 from ._plan import Plan
 from ._reading import FILE, Shape
 from ._store import File, Store
@@ -214,6 +215,11 @@ def _csv(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame
         include_file_paths=FILE,
         **access,
     )
+    if dialect.escape:
+        escaped = pl.exclude(FILE).str.contains(dialect.escape, literal=True)
+        rows = rows.collect().lazy()
+        if (found := rows.filter(pl.any_horizontal(escaped)).collect()).height:
+            raise Error(f"Polars knows no escape character, and {found[FILE][0]!r} has one")
     return rows.with_columns(_from_text(pl.nth(i), t) for i, t in enumerate(shape.data.children))
 
 

@@ -116,6 +116,8 @@ def _csv(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
     dialect = shape.dialect
     if dialect.header_lines > 1:
         raise Error("Spark cannot skip more than one line of header")
+    if dialect.escape and not dialect.quote:
+        raise Error("Spark knows an escape character only between quotes")
     rows = _reader(session).csv(
         patterns,
         schema=_fields(struct([(name, Type("string")) for name in shape.data.names])),

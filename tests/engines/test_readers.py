@@ -16,6 +16,8 @@ import pytest
 from generated import FORMATS, ordered
 from support.engines import connect_duckdb
 
+QUOTED = FORMATS["csv"] + r" WITH SERDEPROPERTIES ('escapeChar' = '\\')"
+ESCAPED = r"ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'"
 FILTERS = {
     "projected": {
         "dt >= '2026/01/01' AND hour = 7": lambda r: r["dt"] >= "2026/01/01" and r["hour"] == 7,
@@ -118,6 +120,25 @@ def test_a_json_column_may_first_occur_late_in_a_file(read, put):
     data = gzip.compress(b'{"id": 1, "other": "some padding"}\n' * 40_000 + b'{"late": 2}')
     table = two_partitions(put("local", {"k=1/f.gz": data}), "id int, late int", FORMATS["json"])
     assert read(table)["late"].drop_null().to_pylist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("storage", "data", "expected", "refusing"),
+    [
+        (QUOTED, b'"a, b",1\n', "a, b", []),
+        (QUOTED, b'"a \\"b\\", c\\\\",1\n', 'a "b", c\\', ["polars"]),
+        (ESCAPED, b"a\\,b,1\n", "a,b", ["polars", "arrow", "spark"]),
+        (ESCAPED, b"\\N,1\n", None, ["arrow", "spark"]),
+    ],
+    ids=["unused", "quote", "delimiter", "null"],
+)
+def test_an_escape_is_honoured_or_refused(read, engine, put, storage, data, expected, refusing):
+    table = two_partitions(put("local", {"k=1/f": data}), "x string, y int", storage)
+    if engine in refusing:
+        with pytest.raises(Exception, match="escape"):
+            read(table)
+    else:
+        assert read(table).to_pylist() == [{"x": expected, "y": 1, "k": 1}]
 
 
 def test_hive_s_default_text_keeps_empty_strings_and_quotes(read, put):
