@@ -92,16 +92,7 @@ int store_request_run(const Arguments *arguments, int (*use)(const Request *requ
     Request request;
     request_start(&request, arguments);
     request.options.max_bytes = NULL;
-    int status = request_open_table(&request, arguments->operands[0]);
-    status = status ? status : request_read_filter(&request, arguments->operands[1]);
-    status = status ? status : request_open_index(&request);
-    status = status ? status : request_plan(&request);
-    if (!status) {
-        request_report_warnings(&request);
-        status = use(&request);
-    }
-    request_free(&request);
-    return status;
+    return request_finish(&request, use);
 }
 
 static int list_plan(const Request *request, int (*use)(const Request *, pfx_listing *),
@@ -119,6 +110,7 @@ static int list_plan(const Request *request, int (*use)(const Request *, pfx_lis
         status = use(request, listing);
         *listed = *pfx_listing_describe(listing);
     }
+    progress_clear();
     pfx_listing_free(listing);
     pfx_store_free(store);
     return status;

@@ -34,8 +34,8 @@ static void print_change(const Request *request, const pfx_change *change) {
 static void report_summary(const pfx_sync_info *info, const pfx_sync_options *options) {
     output_finish();
     if (info->skipped)
-        report_warning("%" PRIu64 " objects are in no partition, such as %s; audit says why",
-                       info->skipped, info->skipped_example);
+        report_warning("%" PRIu64 " %s in no partition, such as %s; audit says why", info->skipped,
+                       info->skipped == 1 ? "object is" : "objects are", info->skipped_example);
     fprintf(stderr,
             "%s%" PRIu64 " added, %" PRIu64 " resized, %" PRIu64 " %s, %" PRIu64 " unchanged\n",
             options->dry_run ? "dry run: " : "", info->added, info->resized,

@@ -105,19 +105,21 @@ static bool split_at_guess(Scan *scan, Stretch *stretch) {
     return true;
 }
 
-/* The last stretch opens up new ground, so the others leave it a request and its credit. */
-static unsigned splits_allowed(const Scan *scan, const Stretch *stretch) {
-    int reserved = 0;
-    for (const Stretch *later = stretch->next; later; later = later->next)
-        reserved = !later->done;
-    int idle = (int)scan->job->store->options.concurrency - (int)scan->unfinished;
-    double allowed = MIN(idle, scan->credit) - reserved;
-    return allowed < 1 ? 0 : (unsigned)MIN(allowed, SPLITS_AT_ONCE);
+/* Whether a later stretch is still opening up new ground. */
+static bool is_behind_front(const Stretch *stretch) {
+    const Stretch *last = stretch;
+    while (last->next)
+        last = last->next;
+    return last != stretch && !last->done;
 }
 
+/* Stretches behind the front leave it a request and its credit, and make no short stretches. */
 static void consider_split(Scan *scan, Stretch *stretch, const Folders *landmarks) {
-    unsigned allowed = splits_allowed(scan, stretch);
-    if (!allowed)
+    bool behind = is_behind_front(stretch);
+    int idle = (int)scan->job->store->options.concurrency - (int)scan->unfinished;
+    int allowed = (int)MIN(MIN(idle, scan->credit) - behind, SPLITS_AT_ONCE);
+    if (allowed < 1 ||
+        guide_rules_out(scan->course.guide, path_folder(buffer_text(&stretch->last))))
         return;
     Outlook outlook = {.landmarks = landmarks,
                        .rank = folders_rank(landmarks, buffer_text(&stretch->position)),
@@ -128,8 +130,9 @@ static void consider_split(Scan *scan, Stretch *stretch, const Folders *landmark
         outlook.forecast = forecast_from(stretch->last_page, buffer_text(&stretch->last),
                                          scan->course.scope.length);
     bool split = false;
-    for (unsigned pages = STRETCH_PAGES; !split && pages >= STRETCH_PAGES_MIN; pages /= 2)
-        for (unsigned i = allowed; i > 0; i--)
+    unsigned shortest = behind ? STRETCH_PAGES : STRETCH_PAGES_MIN;
+    for (unsigned pages = STRETCH_PAGES; !split && pages >= shortest; pages /= 2)
+        for (unsigned i = (unsigned)allowed; i > 0; i--)
             split |= guess_ahead(scan, stretch, &outlook, i * pages, pages / 2) &&
                      split_at_guess(scan, stretch);
 }
@@ -140,26 +143,28 @@ static void measure_pace(Scan *scan, Stretch *stretch, const Folders *landmarks)
     Entry first;
     if (stretch->landmark == SIZE_MAX && page_read(&reader, &first))
         stretch->landmark = folders_rank(landmarks, first.path);
-    size_t rank = folders_rank(landmarks, buffer_text(&stretch->position));
-    scan->landmarks_passed += rank - stretch->landmark;
-    scan->pages++;
+    size_t rank = folders_rank(
+        landmarks, buffer_text(stretch->done ? &stretch->next->start : &stretch->position));
+    scan->landmarks_passed += rank - MIN(rank, stretch->landmark);
+    scan->pages += !stretch->done;
     stretch->landmark = rank;
 }
 
 static bool take_answer(Scan *scan, Request *request) {
     Stretch *stretch = (Stretch *)((char *)request - offsetof(Stretch, request));
-    bool objects = !request->query.folders;
+    bool parallel = !request->query.folders && scan->job->store->options.concurrency > 1;
     stretch->busy = false;
     double needed = stretch_advance(stretch);
     scan->credit += needed * CREDIT_RATE - (1 - needed);
     if (stretch->done) {
         scan->unfinished--;
         scan->credit += stretch->next != NULL; /* its split is now paid at its real cost */
-    } else if (objects && stretch->last.length && !stretch->request.query.folders &&
-               job_ok(scan->job) && scan->job->store->options.concurrency > 1) {
+    }
+    if (parallel && (!stretch->done || stretch->next) && job_ok(scan->job)) {
         const Folders *landmarks = guide_landmarks(scan->course.guide);
         measure_pace(scan, stretch, landmarks);
-        consider_split(scan, stretch, landmarks);
+        if (!stretch->done && stretch->last.length)
+            consider_split(scan, stretch, landmarks);
     }
     if (scan->source.arena.failed)
         return task_out_of_memory(&scan->job->task);

@@ -12,7 +12,7 @@ typedef struct {
     Reply reply;
     Text base;
     int depth;
-    bool encoded, is_listing, in_object, in_folder, has_path, has_truncated;
+    bool encoded, is_listing, in_object, in_folder, has_path, has_truncated, keeps_text;
     int64_t bytes, stated_count, count; /* -1 where none was stated */
     Buffer text, path, previous, records;
 } Parser;
@@ -24,13 +24,17 @@ static void refuse(Parser *parser, const char *defect) {
 }
 
 static void on_text(void *context, const char *text, int length) {
-    buffer_put(&((Parser *)context)->text, (Text){text, (size_t)length});
+    Parser *parser = context;
+    if (parser->keeps_text)
+        buffer_put(&parser->text, (Text){text, (size_t)length});
 }
 
 static void on_start(void *context, const char *name, const char **attributes) {
     (void)attributes;
     Parser *parser = context;
     parser->text.length = 0;
+    parser->keeps_text = parser->depth == 1 || !strcmp(name, "Key") || !strcmp(name, "Size") ||
+                         !strcmp(name, "Prefix");
     if (++parser->depth == 1) {
         parser->is_listing = !strcmp(name, "ListBucketResult");
     } else if (parser->depth == 2) {
@@ -113,7 +117,7 @@ static void end_field(Parser *parser, const char *name) {
 static void on_end(void *context, const char *name) {
     Parser *parser = context;
     bool in_entry = parser->in_object || parser->in_folder;
-    if (parser->depth == 3 && in_entry)
+    if (parser->depth == 3 && in_entry && parser->keeps_text)
         end_entry_field(parser, name);
     else if (parser->depth == 2 && in_entry)
         end_entry(parser);

@@ -90,7 +90,7 @@ static void put_parameter(Buffer *url, const char *name, Text value) {
     }
 }
 
-static const char *build_url(Request *request, const char *endpoint) {
+const char *request_url(Request *request, const char *endpoint) {
     const Query *query = &request->query;
     Address address = address_of(query->prefix);
     Buffer url = {.arena = &request->arena};
@@ -165,7 +165,7 @@ bool request_prepare(Job *job, Request *request, const char *region) {
                             ? arena_printf(&request->arena, "%" PRIu64 "-%" PRIu64, request->offset,
                                            request->offset + request->length - 1)
                             : NULL;
-    bool ok = request->curl && SET(URL, build_url(request, options->endpoint)) &&
+    bool ok = request->curl && SET(URL, request_url(request, options->endpoint)) &&
               SET(RANGE, range) && set_identity(request, options) &&
               set_transport(request, options) && SET(HTTPHEADER, request->headers) &&
               SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, request);

@@ -26,6 +26,8 @@ typedef struct {
 
 /* Checks that the settings and the bucket's name can make a safe request. */
 bool request_check(Job *job, Address address);
+/* In the request's arena, for its `region`. Without an endpoint it is AWS's. */
+const char *request_url(Request *request, const char *endpoint);
 /* Makes `curl` ready for one attempt. */
 bool request_prepare(Job *job, Request *request, const char *region);
 /* Frees what the last attempt holds. */

@@ -1,4 +1,11 @@
-/* A run of a bucket's keys that is listed one request after another. */
+/* A run of a bucket's keys that is listed one request after another.
+ *
+ * Only AWS is taken at its word that a listing has ended. Asked to start inside CloudTrail/, MinIO
+ * first walks CloudTrail-Digest/, counts those objects towards the page, leaves them out, and then
+ * calls the short page the last. That takes a start in a folder below the prefix, so such an end is
+ * checked. If the page had keys, there were too few of those objects to hide another, and it is
+ * enough to ask again from the last key. If it had none, the stretch climbs: it asks for the rest
+ * of the folder that it is in, then of that folder's parent, and so on. */
 #include "lake/s3/stretch.h"
 
 enum { FULL_PAGE = 1000, EMPTY_PAGES_MAX = 10000 };
@@ -23,13 +30,13 @@ static bool move_forward(Stretch *stretch, Text path, Text tail) {
     return true;
 }
 
-/* "a." comes just before "a/". Some stores mishandle a start that ends in '/'. */
+/* "a." comes just before "a/", and lies outside it. */
 static void move_before(Stretch *stretch, Text folder) {
     move_forward(stretch, text_head(folder, folder.length - 1), TEXT("."));
 }
 
-static void move_past(Stretch *stretch, Text folder) {
-    move_forward(stretch, folder, TEXT(LAST_CHARACTER));
+static bool move_past(Stretch *stretch, Text folder) {
+    return move_forward(stretch, folder, TEXT(LAST_CHARACTER));
 }
 
 static void set_query(Stretch *stretch, bool folders) {
@@ -41,21 +48,79 @@ static void set_query(Stretch *stretch, bool folders) {
                                                   buffer_text(&stretch->next->start)) >= 0;
 }
 
-/* Prepares a request for the first target that is not behind the position or in `finished`. */
+/* The first target that is not behind the position or in `finished`. Without one, all is done. */
+static bool find_target(Stretch *stretch, Text finished, Text *target) {
+    Course *course = stretch->course;
+    bool found = finished.length
+                     ? guide_seek_past(course->guide, finished, target)
+                     : guide_seek(course->guide, buffer_text(&stretch->position), target);
+    stretch->done = !found || !text_starts_with(*target, course->scope);
+    return !stretch->done;
+}
+
+/* Prepares a request for that target. */
 static void aim(Stretch *stretch, Text finished) {
     Course *course = stretch->course;
     Text target;
-    bool found = finished.length
-                     ? guide_seek_past(course->guide, finished, &target)
-                     : guide_seek(course->guide, buffer_text(&stretch->position), &target);
-    if (!found || !text_starts_with(target, course->scope)) {
-        stretch->done = true;
+    if (!find_target(stretch, finished, &target))
         return;
-    }
     move_before(stretch, target);
     if (!stretch->token.length)
         buffer_set(&stretch->prefix, course->narrow ? target : course->scope);
+    if (!stretch->token.length || stretch->doubt == DOUBT_REPEATING)
+        stretch->doubt = DOUBT_NONE;
     set_query(stretch, false);
+}
+
+/* "a0" comes just after all in "a/", and lies outside it. */
+static void move_out_of(Stretch *stretch, Text folder) {
+    move_forward(stretch, text_head(folder, folder.length - 1), TEXT("0"));
+}
+
+/* Prepares a request for the rest of the innermost folder that still has a target. */
+static void climb(Stretch *stretch) {
+    Text target, folder;
+    if (!find_target(stretch, TEXT(""), &target))
+        return;
+    while (folder = path_folder(buffer_text(&stretch->position)),
+           !text_starts_with(target, folder) && !text_starts_with(folder, target) &&
+               !stretch->arena.failed)
+        move_out_of(stretch, folder);
+    buffer_set(&stretch->prefix, folder);
+    stretch->doubt = DOUBT_CLIMBING;
+    set_query(stretch, false);
+}
+
+static bool end_is_doubtful(const Stretch *stretch) {
+    const Query *query = &stretch->request.query;
+    return stretch->course->guide->job->store->options.endpoint && !query->token.length &&
+           text_starts_with(query->after, query->prefix) &&
+           path_folder(query->after).length > query->prefix.length;
+}
+
+/* The store says that nothing follows under the prefix. */
+static void take_end(Stretch *stretch) {
+    Text prefix = buffer_text(&stretch->prefix), last = buffer_text(&stretch->last), target;
+    bool doubtful = end_is_doubtful(stretch), repeated = stretch->doubt == DOUBT_REPEATING;
+    move_forward(stretch, last, TEXT(""));
+    stretch->token.length = 0;
+    if (doubtful && last.length && repeated) {
+        aim(stretch, TEXT(""));
+    } else if (doubtful && last.length) {
+        stretch->doubt = DOUBT_REPEATING;
+        if (find_target(stretch, TEXT(""), &target))
+            set_query(stretch, false);
+    } else if (doubtful && !repeated) {
+        climb(stretch);
+    } else if (prefix.length == stretch->course->scope.length) {
+        stretch->done = true;
+    } else if (stretch->doubt == DOUBT_CLIMBING) {
+        move_out_of(stretch, prefix);
+        climb(stretch);
+    } else {
+        move_past(stretch, prefix);
+        aim(stretch, prefix);
+    }
 }
 
 static bool check_memory(Stretch *stretch) {
@@ -98,25 +163,32 @@ void stretch_free(Stretch *stretch) {
     handle_free(stretch);
 }
 
+/* Prepares a request for the names of the folders that follow the one that the position ends. */
+static void scout(Stretch *stretch) {
+    Text passed = path_folder(buffer_text(&stretch->position));
+    buffer_set(&stretch->prefix, path_folder(text_head(passed, passed.length - 1)));
+    set_query(stretch, true);
+}
+
 /* Goes on at the first of the listed folders that is not ruled out. Objects beside them are of no
  * interest, since they lie above the partitions. */
 static void take_folders(Stretch *stretch, const Page *page) {
     PageReader reader = {.page = page};
-    Entry folder;
-    bool wanted = false;
-    while (!wanted && page_read(&reader, &folder)) {
-        wanted = !guide_rules_out(stretch->course->guide, folder.path);
-        (wanted ? move_before : move_past)(stretch, folder.path);
+    bool moved = false;
+    for (Entry folder; page_read(&reader, &folder); moved |= move_past(stretch, folder.path)) {
+        if (!guide_rules_out(stretch->course->guide, folder.path)) {
+            move_before(stretch, folder.path);
+            aim(stretch, TEXT(""));
+            return;
+        }
     }
-    Text parent = buffer_text(&stretch->prefix);
-    bool exhausted = !wanted && !stretch->request.reply.truncated;
-    if (exhausted && parent.length == stretch->course->scope.length) {
+    bool exhausted = !stretch->request.reply.truncated;
+    if (exhausted && stretch->prefix.length == stretch->course->scope.length)
         stretch->done = true;
-        return;
-    }
-    if (exhausted)
-        move_past(stretch, parent);
-    aim(stretch, TEXT(""));
+    else if (exhausted ? move_past(stretch, buffer_text(&stretch->prefix)) : moved)
+        scout(stretch);
+    else
+        aim(stretch, TEXT(""));
 }
 
 typedef struct {
@@ -159,12 +231,10 @@ static void go_on(Stretch *stretch, Yield yield) {
     Text ruled_out = guide_ruled_out_folder(stretch->course->guide, last);
     if (ruled_out.length > stretch->course->scope.length)
         move_past(stretch, ruled_out);
-    if (yield.useful || stretch->token.length) {
+    if (yield.useful || stretch->token.length)
         aim(stretch, TEXT(""));
-    } else {
-        buffer_set(&stretch->prefix, path_folder(text_head(ruled_out, ruled_out.length - 1)));
-        set_query(stretch, true);
-    }
+    else
+        scout(stretch);
 }
 
 static double take_objects(Stretch *stretch, Page *page) {
@@ -179,16 +249,12 @@ static double take_objects(Stretch *stretch, Page *page) {
         course->narrow = false;
 
     stretch->empty_pages = yield.kept ? 0 : stretch->empty_pages + 1;
-    if (yield.overran || (!truncated && !narrow)) {
+    if (yield.overran)
         stretch->done = true;
-    } else if (truncated) {
+    else if (truncated)
         go_on(stretch, yield);
-    } else {
-        move_forward(stretch, buffer_text(&stretch->last), TEXT(""));
-        move_past(stretch, buffer_text(&stretch->prefix));
-        stretch->token.length = 0;
-        aim(stretch, buffer_text(&stretch->prefix));
-    }
+    else
+        take_end(stretch);
     if (fruitless)
         return 0;
     return truncated && !yield.overran ? 1 : MIN(1, (double)yield.kept / FULL_PAGE);

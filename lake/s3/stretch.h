@@ -13,6 +13,9 @@ typedef struct {
     bool narrow;
 } Course;
 
+/* How a stretch is checking a store's word that nothing more follows. */
+typedef enum { DOUBT_NONE, DOUBT_REPEATING, DOUBT_CLIMBING } Doubt;
+
 typedef struct Stretch {
     Arena arena;
     Request request;
@@ -26,6 +29,7 @@ typedef struct Stretch {
     size_t held;                  /* bytes of those */
     unsigned empty_pages;         /* in a row */
     size_t landmark; /* the rank that it had reached after the page before, or SIZE_MAX */
+    Doubt doubt;
     bool busy, done;
 } Stretch;
 
