@@ -1,0 +1,145 @@
+/* Leaping, splitting and scouting are held against a look at every key, on random lakes. */
+#include "lake/listing.h"
+#include "lake/set.h"
+#include "tests/lake/server.h"
+#include "tests/support/random.h"
+
+enum { SEEDS = 120 };
+
+#define KEYS "CREATE EXTERNAL TABLE t (c int) PARTITIONED BY (k string, n int) LOCATION 's3://b/t' "
+#define RULES(last)                                                                                \
+    KEYS "TBLPROPERTIES ('projection.enabled'='true', 'projection.k.type'='enum', "                \
+         "'projection.k.values'='a,a-b,a.b,a0,a b,b,é', 'projection.n.type'='integer', "          \
+         "'projection.n.range'='0," last "')"
+
+static const char *const FILTERS[] = {"",
+                                      "k = 'a'",
+                                      "k <> 'a-b'",
+                                      "n = 1",
+                                      "n > 8 AND k < 'b'",
+                                      "n % 3 = 0",
+                                      "k IN ('a', 'é')",
+                                      "k = 'a.b' OR n = 12",
+                                      "k >= 'a0' AND n <> 2"};
+
+typedef struct {
+    Server server;
+    pfx_store *store;
+    pfx_table *table;
+    pfx_filter *filter;
+    TextSet expected; /* the paths of the selected data, in order */
+    TextSet locations;
+} Lake;
+
+static int compare_keys(const void *a, const void *b) {
+    return text_compare(*(const Text *)a, *(const Text *)b);
+}
+
+static void make_keys(Server *server, Random *random, Arena *arena) {
+    static const char *const values[] = {"a", "a-b", "a.b", "a0", "a b", "b", "é", "a-foreign"};
+    static const char *const names[] = {"f", "part-", "s/", "s-t/x", "_tmp/", "+%"};
+    TextSet keys = {0};
+    set_add(arena, &keys, TEXT("u"));
+    for (int folders = random_between(random, 1, 30); folders > 0; folders--) {
+        const char *value = RANDOM_ITEM(random, values);
+        int n = random_between(random, 0, 13), most = random_below(random, 6) ? 3 : 60;
+        for (int i = random_between(random, 1, most); i > 0; i--)
+            set_add(arena, &keys,
+                    text_of(arena_printf(arena, "t/k=%s/n=%d/%s%03d", value, n,
+                                         RANDOM_ITEM(random, names), i)));
+    }
+    SORT_LIST(keys.texts, compare_keys);
+    *server = (Server){.keys = keys.texts.items,
+                       .key_count = keys.texts.count,
+                       .page_size = (size_t)random_between(random, 1, 12),
+                       .ends_early = random_below(random, 2)};
+}
+
+static void open_lake(Lake *lake, const char *ddl, uint64_t seed) {
+    Random random = {seed};
+    Arena *arena = test_task("")->arena;
+    *lake = (Lake){0};
+    make_keys(&lake->server, &random, arena);
+    server_start(&lake->server);
+    pfx_store_options options = server_options(&lake->server);
+    options.concurrency = (unsigned)random_between(&random, 1, 8);
+    const char *sql = RANDOM_ITEM(&random, FILTERS);
+    pfx_matcher *matcher;
+    ck_assert(!pfx_store_open(&lake->store, &options, NULL));
+    ck_assert(!pfx_table_parse(&lake->table, ddl, strlen(ddl), NULL, NULL));
+    ck_assert(!pfx_filter_parse(&lake->filter, sql, strlen(sql), NULL, NULL));
+    ck_assert(!pfx_table_matcher(&matcher, lake->table, lake->filter, NULL, NULL));
+    for (size_t i = 0; i < lake->server.key_count; i++) {
+        Text path = text_of(arena_printf(arena, "s3://b/%s", lake->server.keys[i].data));
+        const pfx_match *match;
+        if (pfx_matcher_match(&match, matcher, path.data, path.length, NULL) == PFX_OK &&
+            match->verdict == PFX_SELECTED && !match->hidden) {
+            set_add(arena, &lake->expected, path);
+            set_add(arena, &lake->locations, text_head(path, match->location_length));
+        }
+    }
+    pfx_matcher_free(matcher);
+}
+
+static void close_lake(Lake *lake) {
+    pfx_filter_free(lake->filter);
+    pfx_table_free(lake->table);
+    pfx_store_free(lake->store);
+    server_stop(&lake->server);
+}
+
+static void check_listing(const char *ddl, uint64_t seed) {
+    Lake lake;
+    open_lake(&lake, ddl, seed);
+    pfx_plan *plan;
+    pfx_listing *listing;
+    const pfx_object *object;
+    pfx_error error;
+    ck_assert(!pfx_plan_bind(&plan, lake.table, lake.filter, NULL, NULL));
+    ck_assert(!pfx_store_list(&listing, lake.store, plan, NULL, NULL));
+    size_t count = 0;
+    pfx_status status;
+    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK)
+        if (set_find(&lake.expected, text_of(object->path)) != count++)
+            ck_abort_msg("seed %d: %s is out of place", (int)seed, object->path);
+    ck_assert_msg(status == PFX_DONE, "seed %d: %s", (int)seed, error.message);
+    ck_assert_msg(count == lake.expected.texts.count, "seed %d: the list is short", (int)seed);
+    ck_assert_int_eq(pfx_listing_next(&object, listing, NULL), PFX_DONE);
+    uint64_t requests = pfx_listing_describe(listing)->requests;
+    pfx_listing_free(listing);
+    pfx_plan_free(plan);
+    close_lake(&lake);
+    ck_assert_uint_eq(requests, lake.server.requests);
+}
+
+START_TEST(lists_exactly_the_selected_partitions) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++)
+        check_listing(RULES("12"), seed);
+}
+
+START_TEST(lists_exactly_the_selection_by_its_prefixes) {
+    for (uint64_t seed = 0; seed < SEEDS / 3; seed++)
+        check_listing(RULES("11000"), seed);
+}
+
+START_TEST(discovers_exactly_the_selected_partitions) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        Lake lake;
+        open_lake(&lake, KEYS, seed);
+        pfx_sync_options options = {.size = sizeof options, .dry_run = true};
+        pfx_sync *sync;
+        pfx_error error;
+        ck_assert_msg(!pfx_store_sync(&sync, lake.store, lake.table, lake.filter, "no such index",
+                                      &options, &error),
+                      "seed %d: %s", (int)seed, error.message);
+        const pfx_sync_info *info = pfx_sync_describe(sync);
+        ck_assert_msg(info->added == lake.locations.texts.count &&
+                          info->listed.objects == lake.expected.texts.count,
+                      "seed %d", (int)seed);
+        pfx_sync_free(sync);
+        close_lake(&lake);
+    }
+}
+
+TESTS(lists_exactly_the_selected_partitions, lists_exactly_the_selection_by_its_prefixes,
+      discovers_exactly_the_selected_partitions)

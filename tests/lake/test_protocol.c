@@ -1,0 +1,116 @@
+/* The URLs that requests are made of, and how replies are read. Nothing here is sent. */
+#include "lake/s3/request.h"
+#include "tests/support/test.h"
+
+static Job *start_job(pfx_store **store, pfx_store_options options) {
+    options.size = sizeof options;
+    ck_assert(!pfx_store_open(store, &options, NULL));
+    return job_create(*store, (pfx_cancel){0}, sizeof(Job));
+}
+
+static void assert_url(const char *endpoint, const char *region, Query query,
+                       const char *expected) {
+    Request request = {.query = query, .region = region};
+    ck_assert_str_eq(request_url(&request, endpoint), expected);
+    request_clear(&request);
+}
+
+#define LISTING "?encoding-type=url&list-type=2"
+
+START_TEST(addresses_buckets_as_aws_asks) {
+    assert_url(NULL, "eu-west-1", (Query){.prefix = TEXT("s3://lake/")},
+               "https://lake.s3.eu-west-1.amazonaws.com/" LISTING);
+    assert_url(NULL, "us-east-1", (Query){.prefix = TEXT("s3://a.b/t/")},
+               "https://s3.us-east-1.amazonaws.com/a.b/" LISTING "&prefix=t%2F");
+    assert_url(NULL, "cn-north-1", (Query){.prefix = TEXT("s3a://lake/")},
+               "https://lake.s3.cn-north-1.amazonaws.com.cn/" LISTING);
+}
+
+START_TEST(sorts_and_encodes_parameters) {
+    Query query = {
+        .prefix = TEXT("s3://b/k=é/"), .after = TEXT("s3://b/k=é/a +~"), .folders = true};
+    assert_url("http://host/", "r", query,
+               "http://host/b/?delimiter=%2F&encoding-type=url&list-type=2&prefix=k%3D%C3%A9%2F"
+               "&start-after=k%3D%C3%A9%2Fa%20%2B~");
+    query = (Query){.prefix = TEXT("s3://b/"), .after = TEXT("s3://b/a"), .token = TEXT("1/+=")};
+    assert_url("http://host", "r", query,
+               "http://host/b/?continuation-token=1%2F%2B%3D&encoding-type=url&list-type=2");
+}
+
+START_TEST(refuses_what_could_reach_another_host) {
+    static const struct {
+        const char *path, *message;
+        pfx_store_options options;
+    } cases[] = {
+        {"s3://b/", "no credentials", {.access_key = "key"}},
+        {"s3://a@b/", "not a bucket's name", {.anonymous = true}},
+        {"s3://../", "not a bucket's name", {.anonymous = true}},
+        {"s3://fast--use1-az4--x-s3/", "directory buckets", {.anonymous = true}},
+        {"gs://b/", "needs the endpoint", {.anonymous = true}},
+        {"s3://b/", "the region must be", {.region = "a.b/"}},
+        {"s3://b/", "must start with https://", {.endpoint = "host"}},
+        {"s3://b/", "a plain URL", {.endpoint = "http://me:hush@host"}},
+        {"s3://b/", "control", {.access_key = "a", .secret_key = "b", .session_token = "hush\nc"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pfx_store *store;
+        Job *job = start_job(&store, cases[i].options);
+        ck_assert(!request_check(job, address_of(text_of(cases[i].path))));
+        assert_contains(job->error.message, cases[i].message);
+        ck_assert(!strstr(job->error.message, "hush"));
+        job_free(job);
+        pfx_store_free(store);
+    }
+}
+
+#define PAGE(inside) "<ListBucketResult>" inside "</ListBucketResult>"
+#define LAST "<IsTruncated>false</IsTruncated>"
+#define OBJECT(key, size) "<Contents><Key>" key "</Key><Size>" size "</Size></Contents>"
+
+static Reply parse(const char *body) {
+    Query query = {.prefix = TEXT("s3://b/t/"), .after = TEXT("s3://b/t/0"), .token = TEXT("old")};
+    return reply_parse(test_task("")->arena, text_of(body), &query);
+}
+
+static void assert_only_key(const char *body, const char *expected) {
+    Reply reply = parse(body);
+    ck_assert_pstr_eq(reply.defect, NULL);
+    Page *page = page_create(&(pfx_allocator){0}, reply.records);
+    PageReader reader = {.page = page};
+    Entry entry;
+    ck_assert(page_read(&reader, &entry) && !page_read(&reader, &entry));
+    ck_assert_str_eq(entry.path.data, expected);
+    ck_assert_uint_eq(entry.bytes, 5000000000);
+    free(page);
+}
+
+START_TEST(decodes_keys_only_if_the_store_encoded_them) {
+    assert_only_key(PAGE(LAST OBJECT("t/a+%2B%%4&amp; ", "5000000000")), "s3://b/t/a+%2B%%4& ");
+    assert_only_key(
+        PAGE(LAST OBJECT("t/a+%2B%%4", "5000000000") "<EncodingType>url</EncodingType>"),
+        "s3://b/t/a +%%4");
+}
+
+START_TEST(refuses_unsound_pages) {
+    static const char *const cases[][2] = {
+        {PAGE(LAST OBJECT("t/a", "1") OBJECT("t/a", "1")), "out of order"},
+        {PAGE(LAST OBJECT("t/0", "1")), "out of order"},
+        {PAGE(LAST OBJECT("u/a", "1")), "outside the prefix"},
+        {PAGE(LAST OBJECT("t/a", "-1")), "its size"},
+        {PAGE(LAST OBJECT("t/a", "99999999999999999999")), "its size"},
+        {PAGE(LAST "<CommonPrefixes><Prefix>t/a/</Prefix></CommonPrefixes>"), "folders"},
+        {PAGE("<IsTruncated>true</IsTruncated>"), "no new continuation token"},
+        {PAGE("<IsTruncated>true</IsTruncated><NextContinuationToken>old</NextContinuationToken>"),
+         "no new continuation token"},
+        {"<!DOCTYPE a [<!ENTITY b 'c'>]>" PAGE(LAST), "not a listing"},
+        {"<a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a>", "too deeply"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *defect = parse(cases[i][0]).defect;
+        ck_assert_msg(defect && strstr(defect, cases[i][1]), "%s", cases[i][0]);
+    }
+}
+
+TESTS(addresses_buckets_as_aws_asks, sorts_and_encodes_parameters,
+      refuses_what_could_reach_another_host, decodes_keys_only_if_the_store_encoded_them,
+      refuses_unsound_pages)
