@@ -188,7 +188,9 @@ static size_t scan_number(const PatternItem *item, Text text, int *number) {
 }
 
 bool pattern_scan(const Pattern *pattern, Text text, Fields *fields) {
-    *fields = (Fields){0};
+    static const Fields
+        none; /* copying it is quicker than the string instruction that would clear them */
+    *fields = none;
     for (size_t i = 0; i < pattern->items.count; i++) {
         const PatternItem *item = &pattern->items.items[i];
         int *number = &fields->number[item->field];

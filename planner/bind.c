@@ -112,8 +112,8 @@ static Type cast_target(Text name) {
     return type_parse(text_equal_nocase(name, TEXT("decimal")) ? TEXT("decimal(38)") : name);
 }
 
-static const Expr *build(Binder *binder, const Syntax *syntax, const Expr **args) {
-    Operands operands = {args, syntax->count};
+static const Expr *build(Binder *binder, const Syntax *syntax, Operands operands) {
+    const Expr **args = operands.items;
     Span span = syntax->span;
     switch (syntax->kind) {
     case SYNTAX_AND:
@@ -129,7 +129,7 @@ static const Expr *build(Binder *binder, const Syntax *syntax, const Expr **args
     case SYNTAX_BETWEEN:
         return make_between(binder, args, span);
     case SYNTAX_IN:
-        return make_in(binder, args[0], (Operands){args + 1, syntax->count - 1}, span);
+        return make_in(binder, args[0], (Operands){args + 1, operands.count - 1}, span);
     case SYNTAX_LIKE:
         return make_like(binder, operands, span);
     case SYNTAX_CALL:
@@ -147,11 +147,98 @@ static const Expr *build(Binder *binder, const Syntax *syntax, const Expr **args
 }
 
 /* Apart from bind, whose frame is on the stack once for each level. */
-OUT_OF_LINE static const Expr *bind_node(Binder *binder, const Syntax *syntax, const Expr **args) {
-    const Expr *expr = args ? build(binder, syntax, args) : bind_literal(binder, syntax);
+OUT_OF_LINE static const Expr *bind_node(Binder *binder, const Syntax *syntax, Operands operands) {
+    const Expr *expr =
+        operands.items ? build(binder, syntax, operands) : bind_literal(binder, syntax);
     if (expr && is_worth_remembering(binder, syntax) && !remember(binder, syntax, expr))
         return NULL;
     return expr;
+}
+
+static const Expr *bind(Binder *binder, const Syntax *syntax);
+
+/* ---- A long OR of `key = literal` becomes IN, and a long AND of `key <> literal` NOT IN ---- */
+
+typedef struct {
+    const Expr *key;
+    LIST(Value) values;
+} Gathered;
+
+static bool is_gathered(const Syntax *junction, const Syntax *operand) {
+    Comparison wanted = junction->kind == SYNTAX_OR ? COMPARE_EQUAL : COMPARE_NOT_EQUAL;
+    if (operand->kind != SYNTAX_COMPARE || operand->number != wanted)
+        return false;
+    bool mirrored = operand->args[0]->kind != SYNTAX_COLUMN;
+    SyntaxKind literal = operand->args[!mirrored]->kind;
+    return operand->args[mirrored]->kind == SYNTAX_COLUMN &&
+           (literal == SYNTAX_NUMBER || literal == SYNTAX_STRING);
+}
+
+/* Keeps only the value of a comparison, whose text is the syntax tree's, and frees its nodes. */
+OUT_OF_LINE static bool gather(Binder *binder, const Syntax *operand, Gathered *by_level,
+                               Operands *others) {
+    Arena *arena = binder->task->arena;
+    ArenaMark mark = arena_mark(arena);
+    size_t built = binder->built, remembered = binder->memo_count;
+    const Expr *expr = bind(binder, operand);
+    if (!expr)
+        return false;
+    if (expr->kind != EXPR_COMPARE || expr->args[0]->kind != EXPR_KEY ||
+        expr->args[1]->kind != EXPR_CONSTANT) {
+        others->items[others->count++] = expr;
+        return true;
+    }
+    Gathered *gathered = &by_level[expr->args[0]->level];
+    Value value = expr->args[1]->constant;
+    if (!gathered->key) {
+        gathered->key = expr->args[0];
+    } else if (binder->memo_count == remembered) {
+        arena_release(arena, mark);
+        binder->built = built;
+    }
+    return PUSH(arena, gathered->values, value);
+}
+
+OUT_OF_LINE static bool add_gathered(Binder *binder, const Syntax *junction,
+                                     const Gathered *by_level, Operands *operands) {
+    for (const Gathered *each = by_level; each < by_level + binder->table->key_count; each++) {
+        if (!each->key)
+            continue;
+        const Expr *in = make_in_values(binder, each->key, each->values.items, each->values.count,
+                                        false, junction->span);
+        if (!in || (junction->kind == SYNTAX_AND && !(in = make_not(binder, in, junction->span))))
+            return false;
+        operands->items[operands->count++] = in;
+    }
+    return true;
+}
+
+/* ---- The walk ---- */
+
+static const Expr *bind_operator(Binder *binder, const Syntax *syntax) {
+    enum { LONG_JUNCTION = 16 };
+    Arena *arena = binder->task->arena;
+    bool joins = syntax->kind == SYNTAX_AND || syntax->kind == SYNTAX_OR;
+    Gathered *by_level = joins && syntax->count >= LONG_JUNCTION
+                             ? arena_zeroed(arena, binder->table->key_count, sizeof *by_level)
+                             : NULL;
+    Operands operands = {NEW_ARRAY(arena, const Expr *, syntax->count), 0};
+    bool full = false, ok = operands.items;
+    for (uint32_t i = 0; ok && !full && i < syntax->count; i++) {
+        const Syntax *operand = syntax->args[i];
+        full = binder_is_full(binder);
+        if (full && !joins && (syntax->kind != SYNTAX_IN || !i))
+            return make_remainder(binder, syntax->span);
+        if (!full && by_level && is_gathered(syntax, operand))
+            ok = gather(binder, operand, by_level, &operands);
+        else
+            ok = (operands.items[operands.count++] =
+                      full ? make_remainder(binder, operand->span) : bind(binder, operand));
+        ok = ok && task_continue(binder->task, 1);
+    }
+    if (!ok || (by_level && !add_gathered(binder, syntax, by_level, &operands)))
+        return NULL;
+    return bind_node(binder, syntax, operands);
 }
 
 static const Expr *bind(Binder *binder, const Syntax *syntax) {
@@ -164,14 +251,8 @@ static const Expr *bind(Binder *binder, const Syntax *syntax) {
             return known;
     }
     if (syntax->kind <= SYNTAX_UNKNOWN || syntax->kind == SYNTAX_STATEMENT)
-        return bind_node(binder, syntax, NULL);
-    const Expr **args = NEW_ARRAY(binder->task->arena, const Expr *, syntax->count);
-    if (!args)
-        return NULL;
-    for (uint32_t i = 0; i < syntax->count; i++)
-        if (!task_continue(binder->task, 1) || !(args[i] = bind(binder, syntax->args[i])))
-            return NULL;
-    return bind_node(binder, syntax, args);
+        return bind_node(binder, syntax, (Operands){0});
+    return bind_operator(binder, syntax);
 }
 
 const Expr *bind_condition(Binder *binder, const Syntax *condition) {

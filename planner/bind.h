@@ -12,6 +12,7 @@ typedef struct {
     int64_t now;
     /* The binder's own state follows, and starts as zeros. */
     size_t visited;  /* syntax nodes */
+    size_t built;    /* expression nodes */
     size_t expanded; /* items of rows and arrays that were taken apart */
     struct BoundSyntax *memo;
     size_t memo_count, memo_capacity;

@@ -178,6 +178,17 @@ static size_t sort_values(Type type, Value *values, size_t count) {
     return kept;
 }
 
+const Expr *make_in_values(Binder *binder, const Expr *value, Value *values, size_t count,
+                           bool has_null, Span span) {
+    Expr *in = expr_create(binder, EXPR_IN, BOOLEAN, span, OPERANDS(binder, value));
+    if (!in)
+        return NULL;
+    in->set.values = values;
+    in->set.count = sort_values(value->type, values, count);
+    in->set.has_null = has_null;
+    return expr_finish(binder, in);
+}
+
 /* The type to compare in: the value's own if every constant can take it unchanged. */
 static Type set_type(Binder *binder, const Expr *value, Operands items, Type common) {
     if (compare_alike(value->type, common))
@@ -214,27 +225,27 @@ static const Expr *make_set(Binder *binder, const Expr *value, Operands items, T
     }
     if (value->kind == EXPR_UNKNOWN)
         return unknown_because(binder, value, BOOLEAN, span);
-    if (others < items.count) {
-        Expr *in = expr_create(binder, EXPR_IN, BOOLEAN, span, OPERANDS(binder, value));
-        if (!in)
-            return NULL;
-        in->set.values = values;
-        in->set.count = sort_values(type, values, count);
-        in->set.has_null = has_null;
-        if (!(items.items[others++] = expr_finish(binder, in)))
-            return NULL;
-    }
+    if (others < items.count &&
+        !(items.items[others++] = make_in_values(binder, value, values, count, has_null, span)))
+        return NULL;
     return make_junction(binder, EXPR_OR, (Operands){items.items, others}, span);
 }
 
-const Expr *make_in(Binder *binder, const Expr *value, Operands items, Span span) {
-    if (value->form == FORM_ROW) {
-        for (size_t i = 0; i < items.count; i++)
-            if (!(items.items[i] =
-                      make_comparison(binder, COMPARE_EQUAL, value, items.items[i], span)))
-                return NULL;
-        return make_junction(binder, EXPR_OR, items, span);
+static const Expr *make_row_in(Binder *binder, const Expr *row, Operands items, Span span) {
+    for (size_t i = 0; i < items.count; i++) {
+        bool full = binder_is_full(binder);
+        items.items[i] = full ? make_remainder(binder, span)
+                              : make_comparison(binder, COMPARE_EQUAL, row, items.items[i], span);
+        if (!items.items[i] || !task_continue(binder->task, 1))
+            return NULL;
+        items.count = full ? i + 1 : items.count;
     }
+    return make_junction(binder, EXPR_OR, items, span);
+}
+
+const Expr *make_in(Binder *binder, const Expr *value, Operands items, Span span) {
+    if (value->form == FORM_ROW)
+        return make_row_in(binder, value, items, span);
     if (value->kind == EXPR_UNKNOWN)
         return unknown_because(binder, value, BOOLEAN, span);
     if (items.count && !(value = settle(binder, value, items.items[0]->type)))

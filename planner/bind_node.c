@@ -5,6 +5,7 @@ Expr *expr_create(Binder *binder, ExprKind kind, Type type, Span span, Operands 
     Expr *expr = arena_alloc(binder->task->arena, sizeof *expr);
     if (!expr || (operands.count && !operands.items))
         return NULL;
+    binder->built++;
     uint64_t keys = 0, size = 1;
     unsigned depth = 0;
     bool opaque = kind == EXPR_UNKNOWN;
@@ -101,6 +102,11 @@ static const Expr *fold(Binder *binder, const Expr *expr) {
         return expr;
     return value.state == VALUE_UNKNOWN ? not_evaluated(binder, expr)
                                         : make_constant(binder, expr->type, value, expr->span);
+}
+
+const Expr *make_remainder(Binder *binder, Span span) {
+    return make_unknown(binder, UNKNOWN_CONSTRUCT,
+                        TEXT("the part of the filter past the limit of 3,000,000 terms"), span);
 }
 
 /* Shared operands can double an expression's size at each level. */

@@ -37,6 +37,14 @@ const Expr *expr_finish(Binder *binder, const Expr *expr);
 /* Compiles a new call's constant arguments, and finishes it. */
 const Expr *finish_call(Binder *binder, Expr *call);
 
+/* So that the longest text fits in memory, the rest of a filter is not evaluated from here on. */
+static inline bool binder_is_full(const Binder *binder) {
+    enum { NODES_MAX = 3000000 };
+    return binder->built > NODES_MAX;
+}
+
+const Expr *make_remainder(Binder *binder, Span span);
+
 static inline bool is_null_constant(const Expr *expr) {
     return expr->kind == EXPR_CONSTANT && expr->constant.state == VALUE_NULL;
 }
@@ -56,6 +64,10 @@ const Expr *make_try(Binder *binder, Operands operands, Span span);
 const Expr *make_comparison(Binder *binder, Comparison comparison, const Expr *left,
                             const Expr *right, Span span);
 const Expr *make_in(Binder *binder, const Expr *value, Operands items, Span span);
+
+/* Sorts `values`, and keeps them. They compare as `value` does. */
+const Expr *make_in_values(Binder *binder, const Expr *value, Value *values, size_t count,
+                           bool has_null, Span span);
 
 /* ---- bind_call.c ---- */
 

@@ -146,7 +146,11 @@ TEMPLATES = {
         "<({interval} + {interval})|({interval} - {interval})|(- {interval})>",
         "<({integer} % 50 * {interval})|({interval} * 1.5)|({interval} / 7)>",
     ],
-    "months": ["({integer} % 50 * {months})", "({months} <+|-> {months})", "({months} <*|/> 2.5e0)"],
+    "months": [
+        "({integer} % 50 * {months})",
+        "({months} <+|-> {months})",
+        "({months} <*|/> 2.5e0)",
+    ],
     "boolean": [
         *(f"({{{kind}}} {COMPARISON} {{{kind}}})" for kind in ("text", "integer")),
         f"(<{{integer}}|{{decimal}}> {COMPARISON} <{{decimal}}|{{double}}>)",
@@ -210,7 +214,10 @@ def key_expressions(table: Table) -> dict[str, list[str]]:
         if key.type.startswith("char"):
             found["text"] += ["CAST(<c|lower(c)|substr(c, 2)|trim(c)|concat(c, 'x')> AS varchar)"]
             found["integer"] += ["length(<c|substr(c, 2)|upper(c)>)"]
-            found["boolean"] += [f"(c {COMPARISON} '<a|a |ab  |b|07   x>')", "(c LIKE '<a|a%|a___>')"]
+            found["boolean"] += [
+                f"(c {COMPARISON} '<a|a |ab  |b|07   x>')",
+                "(c LIKE '<a|a%|a___>')",
+            ]
             continue
         found[KINDS.get(key.type, "integer")].append(key.name)
         if key.type == "varchar" and key.spelling:

@@ -124,7 +124,9 @@ class Table:
         self.name = f"t{number}"
         self.keys = LAYOUTS[number % len(LAYOUTS)](rng)
         self.rows = list(itertools.product(*(key.texts for key in self.keys)))
-        self.locations = ["s3://b/" + "/".join(f"k{text}" for text in row) + "/" for row in self.rows]
+        self.locations = [
+            "s3://b/" + "/".join(f"k{text}" for text in row) + "/" for row in self.rows
+        ]
 
     def athena_ddl(self) -> str:
         types = {"varchar": "string", "integer": "int"}

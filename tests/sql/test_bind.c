@@ -85,6 +85,21 @@ START_TEST(leaves_keys_bare) {
 }
 END_TEST
 
+START_TEST(gathers_long_lists_of_comparisons) {
+    Buffer any = {.arena = test_task("")->arena}, none = any;
+    for (int i = 0; i < 100; i++) {
+        buffer_printf(&any, "n = %d OR '%c' = dt OR ", i % 3, 'b' - i % 2);
+        buffer_printf(&none, "n <> %d AND ", i % 2);
+    }
+    buffer_put(&any, TEXT("n = 0.5 OR status = 1 OR n <> 7"));
+    buffer_put(&none, TEXT("n = 7"));
+    ck_assert_str_eq(bound(buffer_text(&any).data, (pfx_plan_options){0}),
+                     "or(=(cast(n) 0.5) ?status <>(n 7) in(dt 'a' 'b') in(n 0 1 2))");
+    ck_assert_str_eq(bound(buffer_text(&none).data, (pfx_plan_options){0}),
+                     "and(=(n 7) not(in(n 0 1)))");
+}
+END_TEST
+
 START_TEST(does_not_guess_at_the_unknown) {
     static const Example examples[] = {
         {"status = 'a' OR lower(status) + 1", "or(?status ?status)"},
@@ -190,5 +205,5 @@ START_TEST(reads_typed_parameters) {
 }
 END_TEST
 
-TESTS(leaves_keys_bare, does_not_guess_at_the_unknown, says_what_would_work,
-      types_parameters_by_their_use, reads_typed_parameters)
+TESTS(leaves_keys_bare, gathers_long_lists_of_comparisons, does_not_guess_at_the_unknown,
+      says_what_would_work, types_parameters_by_their_use, reads_typed_parameters)
