@@ -22,7 +22,9 @@ const Option store_options[] = {
     {0}};
 
 const Option stats_options[] = {
-    {"stats", NULL, "report requests, objects, bytes and their price", 0},
+    {"stats", NULL, "report requests, objects, bytes and their price", 0}, {0}};
+
+const Option price_options[] = {
     {"list-price", "DOLLARS", "for 1,000 LIST requests; the default is 0.005", 0},
     {"scan-price", "DOLLARS", "for a terabyte scanned; the default is 5", 0},
     {0}};

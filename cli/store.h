@@ -5,7 +5,8 @@
 #include "prefixplan_lake.h"
 
 extern const Option store_options[]; /* --endpoint, --region, --no-sign-request, ... */
-extern const Option stats_options[]; /* --stats, --list-price, --scan-price */
+extern const Option stats_options[]; /* --stats */
+extern const Option price_options[]; /* --list-price, --scan-price */
 
 /* The store shows its progress and its warnings. Returns the exit status, as those below do. */
 int store_open(pfx_store **store, const Arguments *arguments);

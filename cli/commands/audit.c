@@ -192,6 +192,6 @@ const Command audit_command = {
     .topic = TOPIC_STORE,
     .least_operands = 1,
     .most_operands = 1,
-    .options = {audit_options, format_options, stats_options, store_options, table_options,
-                index_options},
+    .options = {audit_options, format_options, stats_options, price_options, store_options,
+                table_options, index_options},
     .run = run};

@@ -65,5 +65,5 @@ const Command infer_command = {
     .topic = TOPIC_STORE,
     .least_operands = 1,
     .most_operands = 1,
-    .options = {infer_options, format_options, stats_options, store_options},
+    .options = {infer_options, format_options, stats_options, price_options, store_options},
     .run = run};

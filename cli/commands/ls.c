@@ -51,6 +51,6 @@ const Command ls_command = {
     .topic = TOPIC_STORE,
     .least_operands = 1,
     .most_operands = 2,
-    .options = {count_options, format_options, stream_options, stats_options, store_options,
-                filter_options, guard_options, table_options, index_options},
+    .options = {count_options, format_options, stream_options, stats_options, price_options,
+                store_options, filter_options, guard_options, table_options, index_options},
     .run = run};

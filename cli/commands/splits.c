@@ -95,5 +95,6 @@ const Command splits_command = {
     .least_operands = 1,
     .most_operands = 2,
     .options = {splits_options, count_options, format_options, stream_options, stats_options,
-                store_options, filter_options, guard_options, table_options, index_options},
+                price_options, store_options, filter_options, guard_options, table_options,
+                index_options},
     .run = run};

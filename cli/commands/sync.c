@@ -100,6 +100,6 @@ const Command sync_command = {
     .topic = TOPIC_STORE,
     .least_operands = 1,
     .most_operands = 2,
-    .options = {sync_options, format_options, stats_options, store_options, filter_options,
-                table_options, index_options},
+    .options = {sync_options, format_options, stats_options, price_options, store_options,
+                filter_options, table_options, index_options},
     .run = run};

@@ -55,7 +55,8 @@ static bool is_object_part(Request *request) {
 Outcome request_judge(Request *request, CURLcode result) {
     if (result != CURLE_OK) {
         bool lasting = is_tls_failure(result) || result == CURLE_URL_MALFORMAT ||
-                       result == CURLE_OUT_OF_MEMORY || result == CURLE_WRITE_ERROR;
+                       result == CURLE_BAD_FUNCTION_ARGUMENT || result == CURLE_OUT_OF_MEMORY ||
+                       result == CURLE_WRITE_ERROR;
         return lasting ? OUTCOME_FAILED : OUTCOME_RETRY;
     }
     curl_easy_getinfo(request->curl, CURLINFO_RESPONSE_CODE, &request->status);
