@@ -33,10 +33,9 @@ static uint64_t head_word(const Image *image, size_t word) {
 static bool read_head(Task *task, pfx_index *index) {
     Image *image = index->image;
     uint64_t length = index->info.file_bytes;
-    Text start = {(const char *)image->bytes, MIN(length, INDEX_WORD)};
-    if (!text_starts_with(TEXT(INDEX_MAGIC), start))
+    if (image->bytes && memcmp(image->bytes, INDEX_MAGIC, MIN(length, INDEX_WORD)) != 0)
         return task_fail(task, PFX_CORRUPT, NOWHERE, "%s is not a partition index", index->path);
-    if (length < directory_offset(FILE_SECTIONS))
+    if (!image->bytes || length < directory_offset(FILE_SECTIONS))
         return refuse_damaged(task, index, "it is truncated");
     uint64_t version = head_word(image, HEAD_VERSION), body = head_word(image, HEAD_BODY_BYTES);
     if (version > INDEX_VERSION)

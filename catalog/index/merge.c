@@ -41,7 +41,7 @@ static bool *used_ordinals(const Merge *merge, const Level *stored) {
     if (!used)
         return NULL;
     memset(used, !merge->removed, stored->count + 1);
-    for (uint32_t row = 0; merge->removed && row < merge->stored->rows; row++)
+    for (uint32_t row = 0; merge->removed && row < stored->ordinals.count; row++)
         if (!merge->removed[row] && task_continue(merge->task, 1))
             used[level_ordinal(stored, row)] = true;
     used[0] |= merge->stored && stored == merge->stored->locations;
@@ -239,12 +239,16 @@ DictionaryEntry merged_entry(const Merge *merge, unsigned level, uint32_t ordina
 /* Reads are unchecked, which is much of a small update's time: merge_run has checked every block.
  */
 void merged_ordinals(const Merge *merge, unsigned level, Range rows, uint32_t *out) {
-    Section stored = merge->stored ? merge->stored->levels[level].ordinals : (Section){0};
     const uint32_t *renumbered = merge->levels[level].renumbered;
     for (uint32_t row = rows.first; row < rows.end; row++) {
         const Change *change = merged_change(merge, row);
-        uint64_t ordinal = change ? 0 : section_peek(&stored, merge->origins[row]);
-        *out++ = change ? change->numbers[level] : renumbered[MIN(ordinal, stored.most)];
+        if (change) {
+            *out++ = change->numbers[level];
+            continue;
+        }
+        const Section *stored = &merge->stored->levels[level].ordinals;
+        uint64_t ordinal = section_peek(stored, merge->origins[row]);
+        *out++ = renumbered[MIN(ordinal, stored->most)];
     }
 }
 

@@ -146,12 +146,13 @@ static bool select_by_patterns(const Removal *removal, Task *task, const pfx_ind
 }
 
 static bool remove_matching(pfx_update *update, const DictionaryEntry *patterns) {
-    unsigned levels = update->table->key_count + 1;
-    PatternRemoval *kept = arena_alloc(&update->arena, sizeof *kept + levels * sizeof *patterns);
+    unsigned last = update->table->key_count;
+    PatternRemoval *kept =
+        arena_alloc(&update->arena, sizeof *kept + ((size_t)last + 1) * sizeof *patterns);
     if (!kept)
         return false;
     kept->removal.select = select_by_patterns;
-    for (unsigned level = 0; level < levels; level++)
+    for (unsigned level = 0; level <= last; level++)
         kept->patterns[level] =
             entry_copy(&update->arena, level_type(update->table, level), patterns[level]);
     return update_remove(update, &kept->removal);

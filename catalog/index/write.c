@@ -18,7 +18,7 @@ static bool extend(Writer *writer, uint64_t bytes) {
     size_t needed = image->body_bytes + bytes + INDEX_WORD;
     if (!task_ok(writer->task))
         return false;
-    if (needed > writer->capacity) {
+    if (!image->bytes || needed > writer->capacity) {
         size_t capacity = needed + needed / 2;
         uint8_t *moved = memory_resize(&writer->task->arena->allocator, image->bytes, capacity);
         if (!moved)

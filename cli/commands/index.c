@@ -263,13 +263,12 @@ const Command index_command = {
     .name = "index",
     .operands = "add|drop|info TABLE [FILE... | SQL]",
     .summary = "keep the partitions of a table in a file",
-    .details =
-        "add reads files or standard input: locations or object URIs, the output of\n"
-        "SHOW PARTITIONS, 'aws s3 ls --recursive' or 'aws glue get-partitions', ALTER TABLE\n"
-        "scripts, S3 events, or an S3 Inventory's manifest. drop removes what a filter\n"
-        "selects. info describes and verifies the file. sales.sql has sales.partitions.\n\n"
-        "  aws s3 ls --recursive s3://shop/sales/ | prefixplan index add sales.sql\n"
-        "  prefixplan index drop sales.sql \"dt < '2024-01-01'\"",
+    .details = "add reads files or standard input: locations or object URIs, the output of SHOW\n"
+               "PARTITIONS, 'aws s3 ls --recursive' or 'aws glue get-partitions', ALTER TABLE\n"
+               "scripts, S3 events, or an S3 Inventory's manifest. drop removes what a filter\n"
+               "selects. info describes and verifies the file. sales.sql has sales.partitions.\n\n"
+               "  aws s3 ls --recursive s3://shop/sales/ | prefixplan index add sales.sql\n"
+               "  prefixplan index drop sales.sql \"dt < '2024-01-01'\"",
     .topic = TOPIC_STORE,
     .least_operands = 2,
     .most_operands = SIZE_MAX,

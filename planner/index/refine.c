@@ -141,6 +141,7 @@ static Verdict judge_row(Judge *judge, const pfx_plan *plan, uint32_t row) {
 bool refine_by_filter(Pruner *pruner, const pfx_plan *plan, Verdicts *verdicts) {
     Task *task = pruner->diagram.task;
     Judge judge = {.pruner = pruner, .evaluator = {.task = task, .scratch = &pruner->scratch}};
+    pruner->has_tuple = NULL; /* these rows exist */
     memset(judge.ordinals, UINT8_MAX, sizeof judge.ordinals);
     unsigned depth = 64 - (unsigned)__builtin_clzll(plan->filter->keys | 1);
     Ranges by_verdict[YES + 1] = {0};
@@ -157,4 +158,20 @@ bool refine_by_filter(Pruner *pruner, const pfx_plan *plan, Verdicts *verdicts) 
         }
     verdicts->doubtful = by_verdict[MAYBE];
     return ranges_subtract(task->arena, &verdicts->kept, &by_verdict[NO]) && task_ok(task);
+}
+
+void probe_first_row(Pruner *pruner, const pfx_plan *plan) {
+    Value values[PFX_MAX_KEYS];
+    for (unsigned level = 0; level < plan->table->key_count; level++)
+        values[level] =
+            level_value(&plan->index->levels[level], level_ordinal(&plan->index->levels[level], 0));
+    for (size_t i = 0; i < plan->conditions.count && task_spend(pruner->diagram.task, 1); i++) {
+        Evaluator evaluator = {.task = pruner->diagram.task, .scratch = &pruner->scratch};
+        ArenaMark mark = arena_mark(&pruner->scratch);
+        expr_value(&evaluator, plan->conditions.items[i].expr, values);
+        arena_release(&pruner->scratch, mark);
+        const Expr *call = evaluator.failed_call;
+        if (call && call->keys & (call->keys - 1))
+            failure_note(pruner, call, values);
+    }
 }

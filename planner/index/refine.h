@@ -5,6 +5,8 @@
 #include "planner/plan.h"
 #include "planner/pruner.h"
 
+/* Notes the calls that fail on one real row, which shows those that may fail everywhere. */
+void probe_first_row(Pruner *pruner, const pfx_plan *plan);
 /* Under projection: the rows whose locations the rules do not produce. */
 bool refine_by_rules(Task *task, const pfx_plan *plan, Verdicts *verdicts);
 /* The doubtful rows on which the plan's filter cannot be TRUE. Those where it is, stop being

@@ -4,15 +4,16 @@
 
 #include <fcntl.h>
 
-static const char query[] = "region = 'region-77' OR month = 3";
+static const char query[] = "region = 'region-with-a-long-name-77' OR month = 3";
 
 /* Several blocks long, with every section in use. */
 static Text build_sample(void) {
     use_table(SALES_DDL);
     Buffer input = {.arena = &fixture.arena};
     for (int i = 0; i < 500; i++)
-        buffer_printf(&input, "2026-07-14 10:30:00 %d sales/region=region-%d/month=%d/a\n", i * 997,
-                      i / 2, i % 97);
+        buffer_printf(&input,
+                      "2026-07-14 10:30:00 %d sales/region=region-with-a-long-name-%d/month=%d/a\n",
+                      i * 997, i / 2, i % 97);
     import(buffer_text(&input).data);
     import("ALTER TABLE sales ADD PARTITION (region=NULL, month=3) LOCATION 's3://b/odd'");
     Text contents = test_read(fixture.path);

@@ -117,6 +117,26 @@ START_TEST(an_empty_index_says_so) {
 }
 END_TEST
 
+START_TEST(warns_only_of_failures_in_partitions_that_exist) {
+    static const char sql[] =
+        "day_of_week(date_parse(concat(y, m, d), '%Y%m%d')) = 5 OR y = '2023' AND d = '01'";
+    use_table("CREATE EXTERNAL TABLE t (a int) PARTITIONED BY (y string, m string, d string) "
+              "LOCATION '/t'");
+    import("y=2025/m=01/d=31\ny=2025/m=02/d=02\ny=2026/m=02/d=01\n");
+    ck_assert_uint_eq(plan(sql)->selected.value, 1);
+    ck_assert_str_eq(warnings(), "");
+    pfx_plan *refused;
+    ck_assert_int_eq(
+        try_plan(&refused, opened, "date_parse(concat(y, m, d), '%Y-%m-%d') > DATE '2025-01-01'"),
+        PFX_INVALID);
+    assert_contains(fixture.error.message, "fails for every partition");
+    import("y=2026/m=02/d=31");
+    ck_assert_uint_eq(plan(sql)->selected.value, 1);
+    ck_assert_str_eq(warnings(), "call-fails;");
+    close_plan();
+}
+END_TEST
+
 enum { DIAGONAL = 20000 };
 
 /* 400 million tuples, of which few exist. */
@@ -230,6 +250,6 @@ END_TEST
 TESTS(a_projected_table_selects_what_is_projected_and_present,
       a_custom_location_is_never_merged_or_merged_over,
       paths_find_custom_locations_under_any_scheme, unknown_sizes_are_never_zero,
-      an_empty_index_says_so, a_hard_condition_is_evaluated_on_the_tuples_that_exist,
-      a_spent_budget_keeps_the_rest, survives_each_failed_allocation,
-      the_most_keys_fit_a_small_stack)
+      an_empty_index_says_so, warns_only_of_failures_in_partitions_that_exist,
+      a_hard_condition_is_evaluated_on_the_tuples_that_exist, a_spent_budget_keeps_the_rest,
+      survives_each_failed_allocation, the_most_keys_fit_a_small_stack)
