@@ -134,13 +134,19 @@ void place_locate(pfx_place *place, pfx_source kind, Text source, Span span) {
     if (!source.data || span.offset > source.length || kind == PFX_IN_NOTHING)
         return;
     *place = (pfx_place){.source = kind, .offset = span.offset, .length = span.length};
-    Text rest = text_without_bom(source), line = rest;
-    const char *at = MAX(source.data + span.offset, rest.data);
-    while (rest.data && rest.data <= at && text_split(&rest, '\n', &line))
-        place->line++;
+    size_t start = source.length - text_without_bom(source).length;
+    span.offset = (uint32_t)MAX(span.offset, start);
+    place->line = 1;
+    for (size_t i = start; i < span.offset; i++)
+        if (source.data[i] == '\n') {
+            place->line++;
+            start = i + 1;
+        }
+    const char *end = memchr(source.data + span.offset, '\n', source.length - span.offset);
+    Text line = {source.data + start, (end ? (size_t)(end - source.data) : source.length) - start};
     if (text_ends_with(line, TEXT("\r")))
         line.length--;
-    Text before = text_head(line, (size_t)(at - line.data));
+    Text before = text_head(line, span.offset - start);
     place->column = text_character_count(before) + 1;
     fill_excerpt(place, line, before.length);
 }

@@ -29,7 +29,7 @@ static pfx_status print_partitions(const pfx_plan *plan, pfx_error *error) {
         return status;
     const char *location;
     size_t length;
-    while ((status = pfx_cursor_next(cursor, &location, &length)) == PFX_OK) {
+    while (pfx_cursor_next(cursor, &location, &length) == PFX_OK) {
         const pfx_partition *partition = pfx_cursor_partition(cursor);
         if (partition)
             printf("shard %d is in %s\n", (int)partition->values[0].integer, location);

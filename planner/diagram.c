@@ -158,17 +158,12 @@ static bool pay_for(Diagram *diagram, uint64_t runs) {
     return diagram->steps_left && task_continue(diagram->task, steps);
 }
 
-/* The result, where it needs no look at any run. */
-static const Node *settle(Operation operation, const Node *a, const Node *b) {
+/* Whether the result is `a` itself, whatever lies beneath either. */
+static bool leaves_alone(Operation operation, const Node *a, const Node *b) {
     if (operation == UNLESS)
-        return a == TERMINAL(NO) || b == TERMINAL(YES) ? TERMINAL(NO)
-               : node_reaches(b, YES)                  ? NULL
-                                                       : a;
-    const Node *neutral = TERMINAL(operation == MEET ? YES : NO);
-    const Node *dominant = TERMINAL(operation == MEET ? NO : YES);
-    if (a == b || a == dominant || b == neutral)
-        return a;
-    return b == dominant || a == neutral ? b : NULL;
+        return a == TERMINAL(NO) || !node_reaches(b, YES);
+    return a == b || a == TERMINAL(operation == MEET ? NO : YES) ||
+           b == TERMINAL(operation == MEET ? YES : NO);
 }
 
 static const Node *merge_runs(Diagram *diagram, Operation operation, const Node *a, const Node *b) {
@@ -196,8 +191,11 @@ static const Node *merge_runs(Diagram *diagram, Operation operation, const Node 
 }
 
 const Node *diagram_apply(Diagram *diagram, Operation operation, const Node *a, const Node *b) {
-    const Node *settled = settle(operation, a, b);
-    return settled ? settled : merge_runs(diagram, operation, a, b);
+    if (leaves_alone(operation, a, b))
+        return a;
+    if (operation == UNLESS ? b == TERMINAL(YES) : leaves_alone(operation, b, a))
+        return operation == UNLESS ? TERMINAL(NO) : b;
+    return merge_runs(diagram, operation, a, b);
 }
 
 static const Node *join_projections(Diagram *diagram, const Run *runs, size_t count,

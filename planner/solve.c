@@ -184,14 +184,13 @@ static const Node *solve_axis(Solver *solver, Axis *axis, const Node *care) {
     const Node *guide = care->level < axis->level ? axis->support : care;
     const Run everything = {diagram->lasts[axis->level], guide};
     const Run *run = guide->level == axis->level ? guide->runs : &everything;
+    const Run *end = run + (guide->level == axis->level ? guide->run_count : 1);
     size_t opened = diagram_open(diagram);
-    for (uint64_t first = 0;; first = run++->last + 1) {
+    for (uint64_t first = 0; run < end; first = run++->last + 1) {
         if (run->child == TERMINAL(NO))
             diagram_add_run(diagram, opened, run->last, TERMINAL(NO));
         else
             add_runs(solver, axis, opened, first, run->last, guide == care ? run->child : care);
-        if (run->last == everything.last)
-            break;
     }
     solver->bounds[axis->level] = axis->whole;
     return diagram_close(diagram, opened, axis->level);

@@ -33,7 +33,7 @@ static uint64_t ordinal_at(const Dates *dates, int64_t time) {
                    dates->space.last);
     Civil from = civil_from_time(dates->start), to = civil_from_time(time);
     int64_t months = (to.year - from.year) * INT64_C(12) + to.month - from.month;
-    uint64_t ordinal = MIN((uint64_t)(months / dates->months), dates->space.last);
+    uint64_t ordinal = MIN((uint64_t)(months / MAX(dates->months, 1)), dates->space.last);
     return ordinal - (time_at(dates, ordinal) > time);
 }
 

@@ -15,7 +15,7 @@ static inline uint64_t random_next(Random *random) {
 }
 
 static inline size_t random_below(Random *random, size_t limit) {
-    return random_next(random) % limit;
+    return random_next(random) % MAX(limit, 1);
 }
 
 static inline int random_between(Random *random, int least, int most) {
