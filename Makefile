@@ -161,6 +161,7 @@ test-install:
 	$(PYTEST) -q tests/install
 
 test-integration: all | $(MINIO)
+	@tools/packages install test integration
 	$(RUN_WITH) MINIO=$(MINIO) $(PYTEST) -q tests/integration
 
 test-engines: all | $(MINIO) $(ENGINES)/bin/python
@@ -199,6 +200,7 @@ bench:
 	@set -e; for bench in $(BENCHES); do $$bench; echo; done
 
 bench-lake: all | $(MINIO)
+	@tools/packages install bench
 	$(RUN_WITH) MINIO=$(MINIO) python3 bench/lake.py
 
 bench-engines: all | $(MINIO) $(ENGINES)/bin/python

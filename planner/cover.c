@@ -19,7 +19,6 @@ typedef struct {
     pfx_cursor base;
     Walker walker;
     Arena scratch;
-    pfx_cut cut;
     LIST(Branch) branches;
     Buffer target; /* prefixes whose objects all sort before this are passed over */
     Wide weight;   /* of the prefix at hand */
@@ -27,7 +26,7 @@ typedef struct {
 
 static bool may_cut(const Cover *cover, size_t length) {
     Text path = {cover->walker.path.data, length};
-    if (cover->cut == PFX_CUT_FOLDER)
+    if (cover->walker.cut == PFX_CUT_FOLDER)
         return path.data[length - 1] == '/';
     size_t start = length - 1;
     while (start && length - start < 4 && is_continuation(path.data[start]))
@@ -43,16 +42,16 @@ static void trim_path(Cover *cover) {
 
 static unsigned contents_of(const Bundle *bundle) {
     unsigned contents = 0;
-    for (size_t i = 0; i < bundle->strands.count; i++)
-        contents |= bundle->strands.items[i].contents;
+    for (size_t i = 0; i < bundle->count; i++)
+        contents |= bundle->items[i].contents;
     return contents;
 }
 
 /* The length of the shortest prefix past `spoiled` bytes that some strand's floor allows, or 0. */
 static size_t widest_prefix(const Cover *cover, const Bundle *bundle, size_t spoiled) {
     size_t length = SIZE_MAX;
-    for (size_t i = 0; i < bundle->strands.count; i++)
-        length = MIN(length, bundle->strands.items[i].floor);
+    for (size_t i = 0; i < bundle->count; i++)
+        length = MIN(length, bundle->items[i].floor);
     for (length = MAX(length, spoiled + 1); length <= cover->walker.path.length; length++)
         if (may_cut(cover, length))
             return length;
@@ -63,12 +62,12 @@ static size_t widest_prefix(const Cover *cover, const Bundle *bundle, size_t spo
  * The strands that may merge become one that spells their prefix, and the walk goes on with all. */
 static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
     Walker *walker = &cover->walker;
-    Bundle merging = {.weight = 1};
+    Bundle merging = {0};
     size_t kept = 0, depth = walker->path.length;
-    for (size_t i = 0; i < bundle->strands.count; i++)
-        if (bundle->strands.items[i].floor > widest)
-            bundle->strands.items[kept++] = bundle->strands.items[i];
-        else if (!PUSH(&cover->scratch, merging.strands, bundle->strands.items[i]))
+    for (size_t i = 0; i < bundle->count; i++)
+        if (bundle->items[i].floor > widest)
+            bundle->items[kept++] = bundle->items[i];
+        else if (!PUSH(&cover->scratch, merging, bundle->items[i]))
             return task_out_of_memory(walker->task);
     if (!bundle_advance(walker, &merging))
         return false;
@@ -77,9 +76,10 @@ static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
     if (length <= depth)
         return true;
     Text rest = text_copy(&cover->scratch, (Text){walker->path.data + depth, length - depth});
-    bundle->strands.items[kept] = strand_of_text(rest, length, HAS_SELECTED);
-    bundle->strands.items[kept].is_merged = true;
-    bundle->strands.count = kept + 1;
+    bundle->items[kept] = strand_of_text(rest, length, HAS_SELECTED);
+    bundle->items[kept].is_merged = true;
+    bundle->items[kept].weight = merging.items[0].weight;
+    bundle->count = kept + 1;
     walker->path.length = depth;
     return rest.data ? false : task_out_of_memory(walker->task);
 }
@@ -88,8 +88,8 @@ static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
 static bool merge(Cover *cover, Bundle *bundle, size_t spoiled) {
     for (size_t widest; (widest = widest_prefix(cover, bundle, spoiled));) {
         bool all = true;
-        for (size_t i = 0; i < bundle->strands.count; i++)
-            all &= bundle->strands.items[i].floor <= widest;
+        for (size_t i = 0; i < bundle->count; i++)
+            all &= bundle->items[i].floor <= widest;
         if (all)
             trim_path(cover);
         if (all || merge_some(cover, bundle, widest))
@@ -103,8 +103,8 @@ static bool merge(Cover *cover, Bundle *bundle, size_t spoiled) {
 /* Whether a selected location ends here. Whatever lies beneath it is then left out. */
 static bool ends_here(Cover *cover, const Bundle *bundle) {
     bool ends = false, is_partition = false, goes_on = false;
-    for (size_t i = 0; i < bundle->strands.count; i++) {
-        const Strand *strand = &bundle->strands.items[i];
+    for (size_t i = 0; i < bundle->count; i++) {
+        const Strand *strand = &bundle->items[i];
         bool selected_end = !strand->pending.length && strand->contents & HAS_SELECTED;
         ends |= selected_end;
         is_partition |= selected_end && !strand->is_merged;
@@ -127,7 +127,7 @@ static int compare_strands(const void *a, const void *b, void *unused) {
 }
 
 static void push_branch(Cover *cover, Bundle bundle) {
-    sort_items(bundle.strands.items, bundle.strands.count, sizeof(Strand), compare_strands, NULL);
+    sort_items(bundle.items, bundle.count, sizeof(Strand), compare_strands, NULL);
     (void)PUSH(&cover->base.arena, cover->branches,
                (Branch){bundle, 0, cover->walker.path.length, arena_mark(&cover->scratch)});
 }
@@ -141,15 +141,15 @@ static bool is_passed(const Cover *cover, Text text) {
 /* Walks a bundle to where it branches. True if that gives a prefix, which is left in the path. */
 static bool visit(Cover *cover, Bundle bundle) {
     Walker *walker = &cover->walker;
-    size_t spoiled = walker->path.length;
-    if (!(contents_of(&bundle) & HAS_SELECTED) || next_byte(bundle.strands.items) < 0)
+    size_t spoiled = walker->spoiled = walker->path.length;
+    if (!(contents_of(&bundle) & HAS_SELECTED) || next_byte(bundle.items) < 0)
         return false;
-    buffer_put_char(&walker->path, bundle.strands.items->pending.data[0]);
+    buffer_put_char(&walker->path, bundle.items->pending.data[0]);
     bool passed = is_passed(cover, buffer_text(&walker->path));
     walker->path.length = spoiled;
-    if (passed || !bundle_advance(walker, &bundle))
+    if (passed || !bundle_advance(walker, &bundle) || !bundle.count)
         return false;
-    cover->weight = bundle.weight;
+    cover->weight = bundle.items[0].weight;
     /* Asked anew: an injected key's other values count as rejected until the key is passed. */
     bool all_selected = contents_of(&bundle) == HAS_SELECTED;
     if (ends_here(cover, &bundle) || (all_selected && merge(cover, &bundle, spoiled)))
@@ -160,13 +160,12 @@ static bool visit(Cover *cover, Bundle bundle) {
 
 /* Takes the strands that share the branch's next byte. */
 static Bundle take_twig(Branch *branch) {
-    Strand *first = &branch->bundle.strands.items[branch->next];
+    Strand *first = &branch->bundle.items[branch->next];
     size_t count = 0;
-    for (; branch->next < branch->bundle.strands.count &&
-           next_byte(first + count) == next_byte(first);
+    for (; branch->next < branch->bundle.count && next_byte(first + count) == next_byte(first);
          branch->next++)
         count++;
-    return (Bundle){{first, count, count}, branch->bundle.weight};
+    return (Bundle){first, count, count};
 }
 
 static pfx_status next_prefix(pfx_cursor *cursor, const char **text, size_t *length) {
@@ -174,7 +173,7 @@ static pfx_status next_prefix(pfx_cursor *cursor, const char **text, size_t *len
     const Selection *selection = cover->walker.selection;
     while (cover->branches.count && task_spend(&cursor->task, 1)) {
         Branch *branch = &cover->branches.items[cover->branches.count - 1];
-        if (branch->next == branch->bundle.strands.count) {
+        if (branch->next == branch->bundle.count) {
             cover->branches.count--;
             continue;
         }
@@ -218,10 +217,13 @@ static pfx_status open_cover(pfx_cursor **out, const pfx_plan *plan,
     cursor->destroy = free_scratch;
     cursor->task.budget = counting ? plan->budget : 0;
     cover->scratch = arena_start(plan->arena.allocator, NULL, 0);
-    cover->cut = options.cut;
     cover->target.arena = &cursor->arena;
-    cover->walker = (Walker){
-        &cursor->task, &cover->scratch, plan->selection, {.arena = &cursor->arena}, counting};
+    cover->walker = (Walker){.task = &cursor->task,
+                             .scratch = &cover->scratch,
+                             .selection = plan->selection,
+                             .path = {.arena = &cursor->arena},
+                             .cut = options.cut,
+                             .counting = counting};
     Bundle table;
     if (bundle_of_table(&cover->walker, &table))
         push_branch(cover, table);

@@ -38,6 +38,15 @@ const Space *injection_space(Task *task, const pfx_table *table, unsigned level,
                           collector.values.count);
 }
 
+/* The filter may not name the key at all, so a failure points at its declaration. */
+static bool point_at_key(const Pruner *pruner, unsigned level) {
+    const Task *task = pruner->diagram.task;
+    if (task->error && task->status == PFX_INVALID)
+        place_locate(&task->error->place, PFX_IN_DEFINITION, pruner->table->source,
+                     pruner->table->keys[level].span);
+    return false;
+}
+
 static bool keep_values(Pruner *pruner, unsigned level, uint64_t first, uint64_t last,
                         Values *kept) {
     Task *task = pruner->diagram.task;
@@ -81,7 +90,7 @@ bool injection_settle(Pruner *pruner, const Node *root, const Space **spaces, bo
         unsigned level = first_level(keys);
         Values kept = {0};
         if (!find_kept(pruner, root, level, &kept))
-            return false;
+            return point_at_key(pruner, level);
         if (kept.count > spaces[level]->last)
             continue;
         spaces[level] =

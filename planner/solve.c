@@ -11,7 +11,7 @@ typedef struct {
     unsigned level;
     Bounds whole;
     Wide tuples_below;   /* of the keys that are split after it */
-    const Node *support; /* the ordinals that anyone cares for, once that was needed */
+    const Node *support; /* the ordinals that anyone cares for */
     char *room;
 } Axis;
 
@@ -63,6 +63,20 @@ static Bounds bounds_between(const Solver *solver, const Axis *axis, uint64_t fi
                : space->methods->bounds(space, first, last, &solver->pruner->scratch);
 }
 
+/* While an earlier key is split, this one is bounded by the ordinals that anyone cares for. Returns
+ * how many that hull has. */
+static Wide bound_later_axis(Solver *solver, Axis *axis) {
+    uint64_t first = 0, last = solver->diagram->lasts[axis->level];
+    const Node *support = axis->support;
+    if (support->level == axis->level && support->runs[0].child == TERMINAL(NO))
+        first = node_run_first(support, 1);
+    if (support->level == axis->level &&
+        support->runs[support->run_count - 1].child == TERMINAL(NO))
+        last = support->runs[support->run_count - 2].last;
+    solver->bounds[axis->level] = axis->whole = bounds_between(solver, axis, first, last);
+    return (Wide)last - first + 1;
+}
+
 static bool prepare_axes(Solver *solver) {
     Arena *scratch = &solver->pruner->scratch;
     unsigned key_count = solver->pruner->table->key_count;
@@ -76,14 +90,13 @@ static bool prepare_axes(Solver *solver) {
     Wide tuples = 1;
     for (size_t i = solver->axis_count; i-- > 0;) {
         Axis *axis = &solver->axes[i];
-        uint64_t last = solver->diagram->lasts[axis->level];
         axis->room = arena_alloc(scratch, solver->pruner->spaces[axis->level]->longest);
         if (!axis->room)
             return false;
+        axis->support = diagram_project(solver->diagram, solver->care, UINT64_C(1) << axis->level);
         axis->tuples_below = tuples;
-        tuples = count_product(tuples, (Wide)last + 1);
         if (i > 0)
-            solver->bounds[axis->level] = axis->whole = bounds_between(solver, axis, 0, last);
+            tuples = count_product(tuples, bound_later_axis(solver, axis));
     }
     return true;
 }
@@ -179,8 +192,6 @@ static void add_runs(Solver *solver, Axis *axis, size_t opened, uint64_t first, 
  * is, and each key keeps to the ordinals that matter anywhere. */
 static const Node *solve_axis(Solver *solver, Axis *axis, const Node *care) {
     Diagram *diagram = solver->diagram;
-    if (care->level < axis->level && !axis->support)
-        axis->support = diagram_project(diagram, solver->care, UINT64_C(1) << axis->level);
     const Node *guide = care->level < axis->level ? axis->support : care;
     const Run everything = {diagram->lasts[axis->level], guide};
     const Run *run = guide->level == axis->level ? guide->runs : &everything;

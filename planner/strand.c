@@ -11,17 +11,18 @@ struct Spelling {
 static bool refill(Walker *walker, Bundle *bundle, Strand strand);
 
 static bool add(Walker *walker, Bundle *bundle, Strand strand) {
-    if (bundle->strands.count == MOST_STRANDS && !strand.is_last)
+    if (bundle->count == MOST_STRANDS && !strand.is_last)
         return task_fail(
             walker->task, PFX_LIMIT, NOWHERE,
             "a key's texts do not sort, and fall into more groups than the limit of %d",
             MOST_STRANDS);
     return task_continue(walker->task, 4) &&
-           (PUSH(walker->scratch, bundle->strands, strand) || task_out_of_memory(walker->task));
+           (PUSH(walker->scratch, *bundle, strand) || task_out_of_memory(walker->task));
 }
 
 Strand strand_of_text(Text pending, size_t floor, unsigned contents) {
-    return (Strand){.pending = pending, .floor = floor, .contents = contents, .is_last = true};
+    return (Strand){
+        .pending = pending, .floor = floor, .contents = contents, .weight = 1, .is_last = true};
 }
 
 static void enter_literal(const Walker *walker, Strand *strand, size_t literal) {
@@ -59,6 +60,10 @@ static bool split(Walker *walker, Bundle *bundle, Strand whole) {
         if (!room)
             return task_out_of_memory(walker->task);
         Text text = {room, space->methods->spell(space, first, room)};
+        if (text.length < whole.key_length && selection_is_sound(selection, walker->task))
+            task_fail(walker->task, PFX_CORRUPT, NOWHERE, "the index's texts are out of order");
+        if (!task_ok(walker->task))
+            return false;
         size_t shared = whole.key_length + 1;
         last = first < last && text.length >= shared ? space->methods->block(space, first, &shared)
                                                      : first;
@@ -102,36 +107,79 @@ static bool refill(Walker *walker, Bundle *bundle, Strand strand) {
     return add(walker, bundle, strand);
 }
 
-/* Where every value of a key has the same prefixes beneath it and none above, counting them needs
- * only one value. Values must not be able to run into each other, as 'a' and 'a/b' do. */
-static void fold_repeats(const Walker *walker, Bundle *bundle, Strand *strand) {
+/* Takes the first values of the strand's key that have the same partitions beneath them. False if
+ * those were the last. */
+static bool take_alike(const Selection *selection, Slice *rest, Slice *alike) {
+    uint64_t low, high;
+    selection->methods->ordinals(selection, rest, &low, &high);
+    for (uint64_t last = high; low < high; last = high - (high - low) / 2) {
+        Slice trial = *rest;
+        selection->methods->take(selection, &trial, last, alike);
+        if (selection->methods->is_uniform(selection, alike))
+            low = last;
+        else
+            high = last - 1;
+    }
+    return selection->methods->take(selection, rest, low, alike);
+}
+
+/* Whether a prefix could end within the strand's key, or on the way that led up to it. */
+static bool may_cut_within(const Walker *walker, const Strand *strand) {
+    const pfx_table *table = walker->selection->table;
+    if (strand->slot < table->layout.floor_literal)
+        return false;
+    size_t start = MAX(walker->spoiled, strand->floor - 1);
+    bool passed_a_folder = start < walker->path.length &&
+                           memchr(walker->path.data + start, '/', walker->path.length - start);
+    return walker->cut == PFX_CUT_CHAR || table->keys[strand->slice.level].rule->slashes ||
+           (passed_a_folder && strand->contents == HAS_SELECTED);
+}
+
+/* Whether the strand is at a key whose values never share a prefix. They must not be able to run
+ * into each other either, as 'a' and 'a/b' do. */
+static bool is_foldable(const Walker *walker, const Strand *strand) {
     const Selection *selection = walker->selection;
     const Layout *layout = &selection->table->layout;
-    if (strand->is_last || strand->key_is_done || layout->slots[strand->slot] < strand->slice.level)
-        return;
+    if (!selection->methods->is_uniform || strand->is_last || strand->key_is_done ||
+        layout->slots[strand->slot] < strand->slice.level)
+        return false;
     Text after = layout->literals[strand->slot + 1];
-    bool delimited = selection->spaces[strand->slice.level]->delimited && after.length &&
-                     !is_digit(after.data[0]) && !is_letter(after.data[0]);
-    bool unmergeable = strand->contents & HAS_REJECTED || strand->slot < layout->floor_literal;
-    if (!delimited || !unmergeable || !selection->methods->is_uniform ||
-        !selection->methods->is_uniform(selection, &strand->slice))
-        return;
-    uint64_t first, last;
-    Slice rest = strand->slice;
-    selection->methods->ordinals(selection, &rest, &first, &last);
-    selection->methods->take(selection, &rest, first, &strand->slice);
-    bundle->weight = count_product(bundle->weight, (Wide)last - first + 1);
+    if (!selection->spaces[strand->slice.level]->delimited || !after.length ||
+        is_digit(after.data[0]) || is_letter(after.data[0]))
+        return false;
+    Slice rest = strand->slice, alike;
+    for (bool more = may_cut_within(walker, strand); more;) {
+        more = take_alike(selection, &rest, &alike);
+        if (selection->methods->contents(selection, &alike) == HAS_SELECTED)
+            return false;
+    }
+    return true;
+}
+
+/* To count the prefixes of such a key, one value can stand for all that are like it. */
+static void fold_repeats(Walker *walker, Bundle *bundle, Strand whole) {
+    const Selection *selection = walker->selection;
+    for (bool more = true; more && task_ok(walker->task);) {
+        Strand part = whole;
+        Slice alike;
+        uint64_t first, last;
+        more = take_alike(selection, &whole.slice, &alike);
+        selection->methods->ordinals(selection, &alike, &first, &last);
+        selection->methods->take(selection, &alike, first, &part.slice);
+        part.weight = count_product(whole.weight, (Wide)last - first + 1);
+        refill(walker, bundle, part);
+    }
 }
 
 /* Moves the bytes that all strands have pending to the path. Returns how many there were. */
 static size_t read_shared(Walker *walker, Bundle *bundle, bool *drained) {
-    Strand *strands = bundle->strands.items;
+    Strand *strands = bundle->items;
     Text shared = strands[0].pending;
-    for (size_t i = 1; i < bundle->strands.count && shared.length; i++)
+    for (size_t i = 1; i < bundle->count && shared.length; i++)
         shared.length = text_shared_length(shared, strands[i].pending);
     buffer_put(&walker->path, shared);
     *drained = false;
-    for (size_t i = 0; i < bundle->strands.count && shared.length; i++) {
+    for (size_t i = 0; i < bundle->count && shared.length; i++) {
         strands[i].pending = text_from(strands[i].pending, shared.length);
         *drained |= !strands[i].pending.length && !strands[i].is_last;
     }
@@ -140,22 +188,23 @@ static size_t read_shared(Walker *walker, Bundle *bundle, bool *drained) {
 
 bool bundle_advance(Walker *walker, Bundle *bundle) {
     bool drained;
-    while (read_shared(walker, bundle, &drained) && drained) {
+    while (task_ok(walker->task) && bundle->count && read_shared(walker, bundle, &drained) &&
+           drained) {
         Bundle before = *bundle;
-        *bundle = (Bundle){.weight = before.weight};
-        if (walker->counting && before.strands.count == 1)
-            fold_repeats(walker, bundle, &before.strands.items[0]);
-        for (size_t i = 0; i < before.strands.count; i++)
-            if (!refill(walker, bundle, before.strands.items[i]))
-                return false;
+        *bundle = (Bundle){0};
+        if (walker->counting && before.count == 1 && is_foldable(walker, before.items))
+            fold_repeats(walker, bundle, before.items[0]);
+        else
+            for (size_t i = 0; i < before.count && task_ok(walker->task); i++)
+                refill(walker, bundle, before.items[i]);
     }
     return task_ok(walker->task);
 }
 
 bool bundle_of_table(Walker *walker, Bundle *bundle) {
     const Selection *selection = walker->selection;
-    *bundle = (Bundle){.weight = 1};
-    Strand strand = {.floor = SIZE_MAX};
+    *bundle = (Bundle){0};
+    Strand strand = {.floor = SIZE_MAX, .weight = 1};
     if (selection->methods->everything(selection, &strand.slice)) {
         strand.contents = selection->methods->contents(selection, &strand.slice);
         enter_literal(walker, &strand, 0);

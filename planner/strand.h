@@ -16,6 +16,7 @@ typedef struct {
     size_t floor;      /* the least length of a prefix for it; SIZE_MAX while that is far off */
     unsigned contents; /* HAS_SELECTED and HAS_REJECTED */
     bool is_merged;    /* it is a finished prefix, not a partition */
+    Wide weight; /* when prefixes are counted: how many strands just like it this one stands for */
     /* The rest says where it stands in the layout. */
     bool is_last;      /* nothing follows `pending` */
     bool key_is_done;  /* `pending` reaches the end of the slot's text */
@@ -25,16 +26,15 @@ typedef struct {
     const Spelling *spelled; /* the texts of earlier keys, for slots that repeat them */
 } Strand;
 
-typedef struct {
-    LIST(Strand) strands;
-    Wide weight; /* when prefixes are counted: how many bundles just like it this one stands for */
-} Bundle;
+typedef LIST(Strand) Bundle;
 
 typedef struct {
     Task *task;
     Arena *scratch; /* holds the bundles */
     const Selection *selection;
-    Buffer path; /* what the bundle at hand has read */
+    Buffer path;    /* what the bundle at hand has read */
+    size_t spoiled; /* bytes of that which it shares with other bundles */
+    pfx_cut cut;
     bool counting;
 } Walker;
 

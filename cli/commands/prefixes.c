@@ -3,24 +3,42 @@
 #include "cli/output.h"
 #include "cli/request.h"
 
+#include <inttypes.h>
+
 static void print_json(const char *prefix, size_t length) {
     json_open(NULL);
     json_text("prefix", prefix, length);
     json_close();
 }
 
+/* For the rare list that the library cannot count within its budget. */
+static int count_by_walking(const Request *request, pfx_cursor *cursor) {
+    pfx_count count = {0};
+    const char *prefix;
+    size_t length;
+    pfx_status status;
+    while ((status = pfx_cursor_next(cursor, &prefix, &length)) == PFX_OK)
+        if (++count.value % 4096 == 0)
+            progress_show("%" PRIu64 " prefixes counted", count.value);
+    int exit_status = output_close_cursor(cursor, status, &request->names);
+    return exit_status ? exit_status : count_print(count);
+}
+
 static int print_prefixes(const Request *request) {
     pfx_cursor_options options = PFX_OPTIONS(pfx_cursor_options);
     options.cut = (pfx_cut)option_choice(request->arguments, "cut");
+    bool counting = option_value(request->arguments, "count");
     pfx_error error;
     pfx_count count;
     pfx_cursor *cursor;
-    if (option_value(request->arguments, "count"))
-        return pfx_plan_count_prefixes(&count, request->plan, &options, &error)
-                   ? report_error(&error, &request->names)
-                   : count_print(count);
+    if (counting && pfx_plan_count_prefixes(&count, request->plan, &options, &error))
+        return report_error(&error, &request->names);
+    if (counting && (!count.saturated || count.value == UINT64_MAX))
+        return count_print(count);
     if (pfx_plan_prefixes(&cursor, request->plan, &options, &error))
         return report_error(&error, &request->names);
+    if (counting)
+        return count_by_walking(request, cursor);
     return output_cursor(cursor, option_is_json(request->arguments) ? print_json : output_line,
                          &request->names);
 }

@@ -100,6 +100,15 @@ def test_json_has_typed_values(run):
 def test_counts_need_no_enumeration(run):
     assert run("partitions", MINUTES, "--count").stdout == "1346641920\n"
     assert run("prefixes", MINUTES, "shard = 7", "--count").stdout == "5260320\n"
+    assert run("prefixes", MINUTES, "ts > '2016-01-01-00-00'", "--count").stdout == "5260319\n"
+    for sql, cut in (("id > 0", "folder"), ("id > 0 AND shard = 7", "char")):
+        done = run("prefixes", "bench/tables/ids.sql", sql, "--count", "--cut", cut)
+        assert (done.stdout, done.stderr) == (f"{2**63 - 1}\n", "")
+
+
+def test_a_count_is_exact_under_any_budget(run):
+    sql = "region = 'eu-west-1' AND dt BETWEEN '2025/05/02' AND '2025/07/30'"
+    assert run("prefixes", TRAIL, sql, "--count", "--budget", "30").stdout == "61\n"
 
 
 def test_a_count_past_64_bits_says_so(run):
