@@ -86,7 +86,7 @@ static void choose_partitions(Trial *trial, bool projected) {
     bool customs = one_in(trial, 2);
     for (size_t i = 0; i < trial->full.partitions.count; i++) {
         ModelPartition partition = trial->full.partitions.items[i];
-        if (!one_in(trial, odds))
+        if (i && !one_in(trial, odds))
             continue;
         if (!projected)
             lay_out_as_hive(trial, &partition, customs);
