@@ -18,11 +18,13 @@ ZONE = (
 )
 MYSQL = (
     "'<%Y-%m-%d|%Y%m%d|%Y%m%d%H|%Y|%y|%Y-%m|%Y-%j|%x-%v|%d %b %Y|%d %M %Y|%Y-%m-%d %H:%i|%m%d"
-    "|%Y-%m-%d %T|%Y-%m-%d %H:%i:%s.%f|%Y-%m-%dT%H|%h:%i %p|%y-%c-%e|%Y-%d|%H|%a %W %r %k %l %% %q>'"
+    "|%Y-%m-%d %T|%Y-%m-%d %H:%i:%s.%f|%Y-%m-%dT%H|%h:%i %p|%y-%c-%e|%Y-%d|%H"
+    "|%a %W %r %k %l %% %q>'"
 )
 JODA = (
     "'<yyyy-MM-dd|yyyyMMdd|y-M-d|YYYY-MM|yyyy-DDD|xxxx-ww|dd MMM yyyy|d MMMM y|yyyy-MM-dd HH:mm"
-    "|yyyy-MM-dd''T''HH|h:mm a|yyyy-MM-dd HH:mm:ss.SSS|xxxx-''W''ww-e|yyyyMMddHH|yy EEE EEEE S xx>'"
+    "|yyyy-MM-dd''T''HH|h:mm a|yyyy-MM-dd HH:mm:ss.SSS|xxxx-''W''ww-e|yyyyMMddHH|yyMMdd"
+    "|yy EEE EEEE S xx>'"
 )
 REGEXP = (
     r"'<^2|\d+|(\d)(\d)?|[a-c]+$|^\w+-(\d\d)|(?i)^a.?b|[^0-9]|\s|x*|(?:0&#124;1){2}|^(\d{4}).0[1-3]"
@@ -68,7 +70,8 @@ TEMPLATES = {
         f"date_format(<{{date}}|{{timestamp}}|{{zoned}}>, {MYSQL})",
         f"format_datetime(<{{date}}|{{timestamp}}|{{zoned}}>, {JODA})",
         "to_iso8601(<{date}|{timestamp}|{zoned}>)",
-        "format('<%04d-%s|%d%%%5s|%2$s/%1$-3d|%02d%s>', {integer}, <{text}|{date}|{boolean}|{integer}>)",
+        "format('<%04d-%s|%d%%%5s|%2$s/%1$-3d|%02d%s>', "
+        "{integer}, <{text}|{date}|{boolean}|{integer}>)",
         "to_base({integer}, <2|16|36|1>)",
         *conditional("text"),
     ],

@@ -106,8 +106,8 @@ def filters_for(rng: random.Random, samples: list[Any]) -> list[str]:
     ]
 
 
-def compare(planner: Planner, table: Table, sql: str, results: tuple[Any, ...]) -> str:
-    wanted = {location for location, result in zip(table.locations, results) if result}
+def compare(planner: Planner, table: Table, sql: str, results: list[Any]) -> str:
+    wanted = {location for location, result in zip(table.locations, results, strict=True) if result}
     try:
         found, exact = planner.select(sql)
         problem = f"drops {sorted(wanted - found)[:4]}" if wanted - found else None
@@ -131,10 +131,12 @@ def check_table(trino: Trino, library: ctypes.CDLL, seed: int, number: int) -> I
     expressions = [f"try({generator.any_expression()})" for _ in range(EXPRESSIONS_PER_TABLE)]
     sampling = [f"typeof({IT})", f"try(CAST({IT} AS varchar))"]
     samples = evaluate(trino, table, [(expression, sampling) for expression in expressions])
-    probes = [(e, filters_for(rng, rows)) for e, rows in zip(expressions, samples) if rows]
-    for (expression, filters), rows in zip(probes, evaluate(trino, table, probes)):
-        for sql, results in zip(filters, zip(*rows or [])):
-            yield compare(planner, table, sql.replace(IT, expression), results)
+    probes = [
+        (e, filters_for(rng, rows)) for e, rows in zip(expressions, samples, strict=True) if rows
+    ]
+    for (expression, filters), rows in zip(probes, evaluate(trino, table, probes), strict=True):
+        for i, sql in enumerate(filters if rows else []):
+            yield compare(planner, table, sql.replace(IT, expression), [r[i] for r in rows or []])
 
 
 def check_listed_values(trino: Trino) -> bool:
