@@ -1,5 +1,7 @@
 #include "base/calendar.h"
 
+#include "base/scan.h"
+
 #include <time.h>
 
 /* Dates are reckoned in eras of 400 years that start on 1 March, which puts leap days last. */
@@ -122,48 +124,14 @@ int64_t time_now(void) {
     return now.tv_sec * MICROS_PER_SECOND + now.tv_nsec / 1000;
 }
 
-/* Takes from `least` to `most` digits off the text. */
-static bool take_number(Text *text, size_t least, size_t most, int *number) {
-    size_t length = 0;
-    int sum = 0;
-    for (; length < MIN(most, text->length) && is_digit(text->data[length]); length++)
-        sum = sum * 10 + text->data[length] - '0';
-    if (length < least)
-        return false;
-    *number = sum;
-    *text = text_from(*text, length);
-    return true;
-}
-
-/* Takes one of the separators and a short number, or nothing. */
-static bool take_field(Text *text, const char *separators, int *number) {
-    if (!text->length || !text->data[0] || !strchr(separators, text->data[0]))
-        return false;
-    Text rest = text_from(*text, 1);
-    if (!take_number(&rest, 1, 2, number))
-        return false;
-    *text = rest;
-    return true;
-}
-
-static void take_fraction(Text *text, int *micro) {
-    if (text->length < 2 || text->data[0] != '.' || !is_digit(text->data[1]))
-        return;
-    *text = text_from(*text, 1);
-    for (int place = 100000; text->length && is_digit(text->data[0]); place /= 10) {
-        *micro += place * (text->data[0] - '0');
-        *text = text_from(*text, 1);
-    }
-}
-
 bool time_scan(Text text, int64_t *time, Text *rest) {
     Civil civil = {0};
-    if (!take_number(&text, 4, 4, &civil.year) || !take_field(&text, "-", &civil.month) ||
-        !take_field(&text, "-", &civil.day))
+    if (text_take_digits(&text, 4, &civil.year) != 4 ||
+        !text_take_field(&text, '-', &civil.month) || !text_take_field(&text, '-', &civil.day))
         return false;
-    if (take_field(&text, "T ", &civil.hour) && take_field(&text, ":", &civil.minute) &&
-        take_field(&text, ":", &civil.second))
-        take_fraction(&text, &civil.micro);
+    if ((text_take_field(&text, 'T', &civil.hour) || text_take_field(&text, ' ', &civil.hour)) &&
+        text_take_field(&text, ':', &civil.minute) && text_take_field(&text, ':', &civil.second))
+        text_take_fraction(&text, &civil.micro);
     if (!civil_is_valid(civil))
         return false;
     *time = time_from_civil(civil);

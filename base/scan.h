@@ -27,6 +27,25 @@ static inline size_t text_span(Text text, const char *set) {
     return count;
 }
 
+/* Takes a separator and one or two digits, or else nothing. */
+static inline bool text_take_field(Text *text, char separator, int *number) {
+    if (text->length < 2 || !is_digit(text->data[1]) || !text_take(text, separator))
+        return false;
+    return text_take_digits(text, 2, number);
+}
+
+/* Takes a point and its digits, as millionths, or else nothing. Returns how many digits. */
+static inline size_t text_take_fraction(Text *text, int *micro) {
+    *micro = 0;
+    if (text->length < 2 || !is_digit(text->data[1]) || !text_take(text, '.'))
+        return 0;
+    size_t digits = text_span(*text, "0123456789");
+    for (size_t i = 0; i < 6; i++)
+        *micro = *micro * 10 + (i < digits ? text->data[i] - '0' : 0);
+    *text = text_from(*text, digits);
+    return digits;
+}
+
 static inline bool text_is_ascii(Text text) {
     for (size_t i = 0; i < text.length; i++)
         if (text.data[i] & 0x80)

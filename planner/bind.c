@@ -50,9 +50,15 @@ static const Expr *make_data_column(Binder *binder, Text name, Type type, Span s
     return column;
 }
 
-/* The data column that a qualified name reaches into, as in useridentity.arn. */
-static const Syntax *find_struct(const pfx_table *table, const Syntax *column) {
-    if (column->count && text_equal(column->args[0]->text, table->definition.name) &&
+static bool allows_unknown_columns(const Binder *binder) {
+    return binder->options && binder->options->allow_unknown_columns;
+}
+
+/* The data column that a qualified name reaches into, as in useridentity.arn. Any other qualifier
+ * is taken for the table's alias, unless it could be a column that the definition lacks. */
+static const Syntax *find_struct(const Binder *binder, const Syntax *column) {
+    const pfx_table *table = binder->table;
+    if (text_equal(column->args[0]->text, table->definition.name) &&
         table_find_key(table, column->text) >= 0)
         return NULL;
     while (column->count) {
@@ -60,12 +66,12 @@ static const Syntax *find_struct(const pfx_table *table, const Syntax *column) {
         if (column->kind != SYNTAX_COLUMN || table_find_column(table, column->text))
             return column;
     }
-    return NULL;
+    return allows_unknown_columns(binder) ? column : NULL;
 }
 
 OUT_OF_LINE static const Expr *bind_column(Binder *binder, const Syntax *syntax) {
     const pfx_table *table = binder->table;
-    const Syntax *whole = syntax->count ? find_struct(table, syntax) : NULL;
+    const Syntax *whole = syntax->count ? find_struct(binder, syntax) : NULL;
     if (whole)
         return make_data_column(binder, whole->text, TYPE(TYPE_OTHER), syntax->span);
     int level = table_find_key(table, syntax->text);
@@ -79,8 +85,7 @@ OUT_OF_LINE static const Expr *bind_column(Binder *binder, const Syntax *syntax)
         return key;
     }
     const Column *column = table_find_column(table, syntax->text);
-    if (!column && !text_starts_with(syntax->text, TEXT("$")) &&
-        !(binder->options && binder->options->allow_unknown_columns))
+    if (!column && !text_starts_with(syntax->text, TEXT("$")) && !allows_unknown_columns(binder))
         return fail_column(binder, syntax);
     return make_data_column(binder, syntax->text,
                             column ? type_parse(column->type) : TYPE(TYPE_OTHER), syntax->span);

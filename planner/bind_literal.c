@@ -106,6 +106,7 @@ static bool read_interval(Text text, const IntervalField *first, const IntervalF
     *total = 0;
     for (const IntervalField *field = first; field <= last; field++) {
         int64_t number;
+        int micro;
         if (field > first && !text_take(&text, field->before))
             break;
         size_t digits = text_span(text, "0123456789");
@@ -113,8 +114,8 @@ static bool read_interval(Text text, const IntervalField *first, const IntervalF
             return false;
         text = text_from(text, digits);
         *total += (Wide)number * field->size;
-        if (field->size == MICROS_PER_SECOND && text_take(&text, '.'))
-            *total += fraction_take(&text, NULL) / MICROS_PER_MILLI * MICROS_PER_MILLI;
+        if (field->size == MICROS_PER_SECOND && text_take_fraction(&text, &micro))
+            *total += micro - micro % MICROS_PER_MILLI;
     }
     *total = negative ? -*total : *total;
     return !text.length;

@@ -38,8 +38,6 @@ typedef struct {
     Text zone;
 } TimeText;
 
-/* Takes the digits after a point, as microseconds. `count` may be NULL. */
-int fraction_take(Text *text, size_t *count);
 /* 2026-07-14 10:30:00.5 +02:00, where all that follows the date is optional. */
 ValueState timestamp_read(Text text, TimeText *parts);
 Value time_from_text(Call *call, Text text);

@@ -20,31 +20,6 @@ static Pattern fixed_pattern(PatternItem *items, size_t count, bool iso, uint8_t
 
 /* ---- Reading ---- */
 
-int fraction_take(Text *text, size_t *count) {
-    size_t digits = text_span(*text, "0123456789");
-    int micro = 0;
-    for (size_t i = 0; i < TIMESTAMP_SCALE_MAX; i++)
-        micro = micro * 10 + (i < digits ? text->data[i] - '0' : 0);
-    *text = text_from(*text, digits);
-    if (count)
-        *count = digits;
-    return micro;
-}
-
-static bool take_after(Text *text, char separator, int *number) {
-    Text rest = *text;
-    int read;
-    if (!text_take(&rest, separator) || !text_take_digits(&rest, 2, &read))
-        return false;
-    *number = read;
-    *text = rest;
-    return true;
-}
-
-static bool take_point(Text *text) {
-    return text->length > 1 && is_digit(text->data[1]) && text_take(text, '.');
-}
-
 static ValueState civil_time(Civil civil, int64_t *local) {
     if (civil.year < 1 || civil.year > 9999)
         return VALUE_UNKNOWN;
@@ -61,7 +36,8 @@ static bool take_date(Text *text, size_t year_digits, Civil *civil) {
     if (!negative)
         text_take(text, '+');
     bool taken = text_take_digits(text, 9, &civil->year) >= year_digits &&
-                 take_after(text, '-', &civil->month) && take_after(text, '-', &civil->day);
+                 text_take_field(text, '-', &civil->month) &&
+                 text_take_field(text, '-', &civil->day);
     civil->year *= !negative;
     return taken;
 }
@@ -74,12 +50,12 @@ ValueState timestamp_read(Text text, TimeText *parts) {
         return VALUE_FAILED;
     Text clock = text;
     int hour;
-    bool timed = take_after(&clock, ' ', &hour) && take_after(&clock, ':', &civil.minute);
+    bool timed = text_take_field(&clock, ' ', &hour) && text_take_field(&clock, ':', &civil.minute);
     if (timed) {
         civil.hour = hour;
         text = clock;
-        if (take_after(&text, ':', &civil.second) && take_point(&text))
-            civil.micro = fraction_take(&text, &scale);
+        if (text_take_field(&text, ':', &civil.second))
+            scale = text_take_fraction(&text, &civil.micro);
     }
     if (!timed && text.length && text.data[0] != ' ')
         return VALUE_FAILED;
@@ -156,11 +132,12 @@ static Value from_iso8601(Call *call, const Value *args) {
         return FAILED_VALUE;
     if (text_take_digits(&text, 9, &civil.year) != 4)
         return UNKNOWN_VALUE;
-    if (take_after(&text, '-', &civil.month) && take_after(&text, '-', &civil.day) &&
-        call->expr->type.kind != TYPE_DATE && take_after(&text, 'T', &civil.hour)) {
-        if (take_after(&text, ':', &civil.minute) && take_after(&text, ':', &civil.second) &&
-            text.length < 16 && take_point(&text))
-            civil.micro = fraction_take(&text, NULL) / 1000 * 1000;
+    if (text_take_field(&text, '-', &civil.month) && text_take_field(&text, '-', &civil.day) &&
+        call->expr->type.kind != TYPE_DATE && text_take_field(&text, 'T', &civil.hour)) {
+        if (text_take_field(&text, ':', &civil.minute) &&
+            text_take_field(&text, ':', &civil.second) && text.length < 16 &&
+            text_take_fraction(&text, &civil.micro))
+            civil.micro -= civil.micro % 1000;
         bool offset = text_span(text, "+-") && text.length >= 3;
         if ((offset || text_equal(text, TEXT("Z"))) &&
             call_find_zone(call, text, &zone) == VALUE_KNOWN)

@@ -119,6 +119,8 @@ START_TEST(does_not_guess_at_the_unknown) {
     };
     check(examples, COUNT_OF(examples));
     ck_assert_str_eq(bound("dtt = 1", (pfx_plan_options){.allow_unknown_columns = true}), "?dtt");
+    ck_assert_str_eq(bound("x.n = 1 OR t.n = 2", (pfx_plan_options){.allow_unknown_columns = true}),
+                     "or(?x =(n 2))");
 }
 END_TEST
 

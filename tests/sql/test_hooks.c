@@ -127,6 +127,7 @@ typedef struct {
     Evaluator evaluator;
     const pfx_table *table;
     const char *sql;
+    bool bound;
     LIST(const Function *) proven; /* hooks that gave known bounds for a range */
 } Trial;
 
@@ -200,17 +201,55 @@ static void check_ranges(Trial *trial, const Expr *expr) {
     check_node(trial, expr, keys, tuples);
 }
 
-static void check_expression(Trial *trial, Arena *arena) {
+static void check_expression(Trial *trial, Arena *arena, const char *template, int ranges) {
     pfx_error error;
     Buffer sql = {.arena = arena};
-    expand(&trial->random, &sql, "<$s|$s|$i|$f|$t|$t|$v|$m|$b> IS NULL", 3);
+    expand(&trial->random, &sql, template, 3);
+    buffer_put(&sql, TEXT(" IS NULL"));
     Task task = {.arena = arena, .error = &error, .source = buffer_text(&sql)};
     const Expr *expr = bind_in(&task, trial->table, NULL);
     trial->sql = task.source.data;
+    trial->bound = expr;
     trial->evaluator = (Evaluator){.task = &task, .scratch = arena};
-    for (int i = 0; expr && expr->keys && i < 6; i++)
+    for (int i = 0; expr && expr->keys && i < ranges; i++)
         check_ranges(trial, expr);
+    trial->evaluator = (Evaluator){0};
 }
+
+/* Each of these looks monotonic or total, and is not in a few narrow ranges. */
+START_TEST(bounds_hold_at_the_edges) {
+    static const struct {
+        size_t table;
+        const char *template;
+    } edges[] = {
+        {0, "date_parse(<substr(a, 6), '%m-%d'|substr(a, 9), '%d'|a, '%Y-%d-%m'>)"},
+        {0, "date(concat(substr(a, 1, 8), '<29|30|31>'))"},
+        {3, "date_parse(concat(<a|'202102'|'202004'>, b), '%Y%m%d')"},
+        {3, "CAST(concat(substr(a, 1, 4), '-', substr(a, 5), '-', b) AS <date|timestamp>)"},
+        {1, "with_timezone(t, 'America/New_York')"},
+        {1, "date_add('day', <1|-1|7>, t AT TIME ZONE 'America/New_York')"},
+        {3, "<hour(|date(|date_trunc('hour',|date_diff('day', TIMESTAMP '2021-11-06 01:30 "
+            "America/New_York',> "
+            "t AT TIME ZONE 'America/New_York')"},
+        {2,
+         "date_diff('month', <t, TIMESTAMP '2020-02-29 12:00'|TIMESTAMP '2020-01-30 12:00', t>)"},
+        {5, "<CAST(b AS timestamp)|date(b)|date_parse(b, '%Y<-%m-%d|%m%d|-%m>')>"},
+    };
+    Trial trial = {.random = {2}};
+    Arena *arena = test_task("")->arena;
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        pfx_table *table = parse_table(definitions[edges[i].table], NULL);
+        trial.table = table;
+        for (int round = 0; round < 10; round++) {
+            ArenaMark mark = arena_mark(arena);
+            check_expression(&trial, arena, edges[i].template, 300);
+            ck_assert_msg(trial.bound, "%s does not bind", trial.sql);
+            arena_release(arena, mark);
+        }
+        pfx_table_free(table);
+    }
+}
+END_TEST
 
 START_TEST(bounds_hold_every_value) {
     const char *rounds = getenv("ROUNDS");
@@ -221,7 +260,7 @@ START_TEST(bounds_hold_every_value) {
         trial.table = table;
         for (long round = rounds ? strtol(rounds, NULL, 10) : 3000; round > 0; round--) {
             ArenaMark mark = arena_mark(arena);
-            check_expression(&trial, arena);
+            check_expression(&trial, arena, "<$s|$s|$i|$f|$t|$t|$v|$m|$b>", 6);
             arena_release(arena, mark);
         }
         pfx_table_free(table);
@@ -238,4 +277,4 @@ START_TEST(bounds_hold_every_value) {
 }
 END_TEST
 
-TESTS(bounds_hold_every_value)
+TESTS(bounds_hold_at_the_edges, bounds_hold_every_value)
