@@ -72,9 +72,16 @@ def duckdb_alone(store: Store, choice: Choice) -> int:
     return int(connection.fetchall()[0][0])
 
 
-def duckdb_planned(store: Store, choice: Choice) -> int:
-    rows = prefixplan.duckdb.scan(plan_for(choice), store=store, connection=connect_duckdb())
+def duckdb_planned(store: Store, choice: Choice, whole_files: bool = False) -> int:
+    connection = connect_duckdb()
+    connection.execute(f"SET force_download = {whole_files}")
+    rows = prefixplan.duckdb.scan(plan_for(choice), store=store, connection=connection)
     return int(rows.aggregate("sum(length(body))").fetchall()[0][0])
+
+
+def duckdb_tuned(store: Store, choice: Choice) -> int:
+    """Spares the HEAD that DuckDB sends for each file that it has not listed itself."""
+    return duckdb_planned(store, choice, whole_files=True)
 
 
 def polars_total(rows: pl.LazyFrame, choice: Choice) -> int:
@@ -122,10 +129,11 @@ def arrow_planned(store: Store, choice: Choice) -> int:
     return arrow_total(prefixplan.arrow.scan(plan_for(choice), store=store), {})
 
 
-ENGINES: dict[str, tuple[Query, Query]] = {
-    "duckdb": (duckdb_alone, duckdb_planned),
-    "polars": (polars_alone, polars_planned),
-    "arrow": (arrow_alone, arrow_planned),
+# Each engine alone, and then with the planner.
+ENGINES: dict[str, list[Query]] = {
+    "duckdb": [duckdb_alone, duckdb_planned, duckdb_tuned],
+    "polars": [polars_alone, polars_planned],
+    "arrow": [arrow_alone, arrow_planned],
 }
 
 
@@ -179,21 +187,23 @@ def compare_engines(names: list[str]) -> None:
     data = io.BytesIO()
     pq.write_table(pa.table({"body": [f"{n:08}" for n in range(ROWS)]}), data)
     with Minio() as minio:
-        minio.fill("lake", dict.fromkeys(LAKE.keys(), data.getvalue()))
+        minio.fill("lake", dict.fromkeys(LAKE.object_keys(), data.getvalue()))
         os.environ.update(minio.environment())
         store, relay = Store.from_environment(endpoint=minio.endpoint), Relay(minio.endpoint)
-        print(f"{len(LAKE.keys()):,} Parquet files on MinIO; the best round, and its LIST requests")
-        print(f"{'':28}{'alone':>17}{'with the planner':>21}{'ratio':>9}  target")
+        print(f"{len(LAKE.object_keys()):,} Parquet files on MinIO; the best round, and its LIST requests")
+        print(f"{'':36}{'alone':>17}{'with the planner':>21}{'ratio':>9}  target")
         for engine, (name, choice, target, rounds) in itertools.product(names, QUERIES):
-            pair = ENGINES[engine]
-            lists = [count_lists(query, store, relay, choice) for query in pair]
-            times = [[seconds(query, store, choice) for query in pair] for _ in range(rounds)]
-            alone, planned = map(min, zip(*times, strict=True))
-            print(
-                f"{engine:8}{name:20}{alone:10.3f} s {lists[0]:4}{planned:14.3f} s {lists[1]:4}"
-                f"{alone / planned:8.2f}x  {target:.2g}x {verdict(alone / planned >= target)}",
-                flush=True,
-            )
+            queries = ENGINES[engine]
+            lists = [count_lists(query, store, relay, choice) for query in queries]
+            times = [[seconds(query, store, choice) for query in queries] for _ in range(rounds)]
+            best = [min(column) for column in zip(*times, strict=True)]
+            for i, query in enumerate(queries[1:], 1):
+                ratio = best[0] / best[i]
+                print(
+                    f"{query.__name__:16}{name:20}{best[0]:10.3f} s {lists[0]:4}{best[i]:14.3f} s "
+                    f"{lists[i]:4}{ratio:8.2f}x  {target:.2g}x {verdict(ratio >= target)}",
+                    flush=True,
+                )
 
 
 # ---- Planning alone ----

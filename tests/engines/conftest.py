@@ -84,7 +84,7 @@ def spark(tmp_path_factory, disk):
     settings["spark.sql.session.timeZone"] = "Asia/Tokyo"  # which no value may depend on
     session = start_spark("local-cluster[2,1,1024]", tmp_path_factory.mktemp("spark"), settings)
     tracker = session.sparkContext._jsc.sc().statusTracker()
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 600
     while len(tracker.getExecutorInfos()) < 3:  # the driver is listed too
         assert time.monotonic() < deadline, "the executors did not start"
         time.sleep(0.2)
