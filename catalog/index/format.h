@@ -54,6 +54,7 @@ enum {
 
 enum {
     FACT_KNOWN,   /* ordinals that are not NULL */
+    FACT_VALUES,  /* however many spellings each has; NULL is one */
     FACT_LONGEST, /* path text */
     FACT_WIDTH,   /* of every text value, or 0 */
     FACT_FLAGS,
@@ -61,10 +62,9 @@ enum {
 };
 
 enum {
-    FLAG_DISTINCT = 1,  /* no value has two spellings */
-    FLAG_DELIMITED = 2, /* no path text is another one followed by punctuation */
-    FLAG_NUMBERS = 4,   /* text values are all digits, and of one width */
-    FLAG_TIMES = 8      /* text values differ only in digits, which spell a time */
+    FLAG_DELIMITED = 1, /* no path text is another one followed by punctuation */
+    FLAG_NUMBERS = 2,   /* text values are all digits, and of one width */
+    FLAG_TIMES = 4      /* text values differ only in digits, which spell a time */
 };
 
 static inline size_t level_section(unsigned level, unsigned section) {

@@ -9,13 +9,16 @@ static Text unescaped(Arena *arena, Text text) {
 
 /* Takes the key=value folders off `rest`, and returns their number. Under a template, a value can
  * hold slashes; under Hive's layout, what follows the keys is an object's name. */
-static unsigned take_names(const pfx_table *table, Text *rest, Naming *naming) {
+static unsigned take_names(pfx_update *update, Text *rest, Naming *naming) {
+    const pfx_table *table = update->table;
     unsigned named = 0;
     Text *latest = NULL;
     for (Text folder;
          (named < table->key_count || !table->layout.hive) && text_split(rest, '/', &folder);) {
         Text value = folder, key = {0};
         text_split(&value, '=', &key);
+        if (text_find(key, TEXT("%")) != SIZE_MAX)
+            key = unescaped(&update->scratch, key);
         Text *set = value.data ? naming_set(naming, table, key, value) : NULL;
         if (!set && (!latest || table->layout.hive))
             break;
@@ -32,7 +35,7 @@ static bool take_line(pfx_update *update, Text line) {
     Naming naming;
     naming_start(&naming, table);
     Text rest = line;
-    unsigned named = take_names(table, &rest, &naming);
+    unsigned named = take_names(update, &rest, &naming);
     if (!named)
         return false;
     if (named == table->key_count && table->layout.hive) {

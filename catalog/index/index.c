@@ -116,7 +116,7 @@ static bool read_levels(Task *task, pfx_index *index) {
         if (!level_open(&index->levels[level], level_type(table, level), sections, index->rows))
             image_damage(image);
         if (level < table->key_count)
-            distinct[table->keys[level].position] = index->levels[level].count;
+            distinct[table->keys[level].position] = index->levels[level].values;
     }
     index->locations = &index->levels[table->key_count];
     index->info.partitions = index->rows;

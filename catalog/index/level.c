@@ -186,6 +186,7 @@ static const SpaceMethods level_methods = {.spell = space_spell,
 bool level_open(Level *level, Type type, const Section *sections, uint32_t rows) {
     const Section *facts = &sections[LEVEL_FACTS];
     uint64_t count = sections[LEVEL_OFFSETS].count / 2, known = section_get(facts, FACT_KNOWN);
+    uint64_t values = section_get(facts, FACT_VALUES);
     unsigned flags = (unsigned)section_get(facts, FACT_FLAGS);
     *level = (Level){.space = {.methods = &level_methods,
                                .type = type,
@@ -194,10 +195,11 @@ bool level_open(Level *level, Type type, const Section *sections, uint32_t rows)
                                .empty = !count,
                                .nulls = count - known,
                                .sorted = true,
-                               .distinct = flags & FLAG_DISTINCT,
+                               .distinct = values == count,
                                .delimited = flags & FLAG_DELIMITED},
                      .count = (uint32_t)count,
                      .known = (uint32_t)known,
+                     .values = (uint32_t)values,
                      .width = section_get(facts, FACT_WIDTH),
                      .flags = flags,
                      .single_rows = sections[LEVEL_POSTINGS].count == rows,

@@ -8,7 +8,7 @@
 /* Ordinals are in the order of entry_compare. Two spellings of a value are two ordinals. */
 typedef struct {
     Space space;
-    uint32_t count, known;
+    uint32_t count, known, values;
     size_t width;
     unsigned flags;
     bool single_rows; /* each of its groups is one row */

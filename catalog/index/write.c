@@ -154,7 +154,6 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
     const Merge *merge = writer->merge;
     Type type = level_type(merge->table, level);
     unsigned shapes = type.kind == TYPE_VARCHAR ? FLAG_NUMBERS | FLAG_TIMES : 0;
-    unsigned distinct = FLAG_DISTINCT;
     Text first = {0};
     DictionaryEntry previous = {0};
     uint64_t length = 0;
@@ -165,8 +164,7 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
         if (i && text_compare(previous.path, entry.path) >= 0)
             (void)PUSH(writer->task->arena, *falls, i);
-        if (i && !nullable_compare(type, &previous.value, &entry.value))
-            distinct = 0;
+        facts[FACT_VALUES] += !i || nullable_compare(type, &previous.value, &entry.value);
         previous = entry;
         facts[FACT_KNOWN] += entry.value.state == VALUE_KNOWN;
         if (entry.value.state != VALUE_KNOWN || !type_is_text(type))
@@ -176,7 +174,7 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         facts[FACT_WIDTH] = same_width ? entry.value.text.length : 0;
         shapes &= shapes ? shapes_of(entry.value.text, first) : 0;
     }
-    facts[FACT_FLAGS] = shapes | distinct;
+    facts[FACT_FLAGS] = shapes;
     return length;
 }
 

@@ -39,7 +39,13 @@ static bool select_by_filter(const Removal *removal, Task *task, const pfx_index
     if (!plan)
         return false;
     const Ranges *selected = &((const Indexed *)plan->selection)->rows;
-    bool going = plan->info.exact || refuse_inexact(task, plan);
+    /* A statement reads more than it returns: think of LIMIT, or a join. */
+    bool going =
+        plan->is_statement
+            ? task_fail(
+                  task, PFX_INVALID, NOWHERE,
+                  "a whole statement does not say exactly what to drop: give only its condition")
+            : plan->info.exact || refuse_inexact(task, plan);
     for (size_t i = 0; going && i < selected->count; i++)
         going = ranges_add(task->arena, rows, selected->items[i]);
     pfx_plan_free(plan);

@@ -60,6 +60,27 @@ START_TEST(a_flipped_byte_gives_an_error_or_the_right_answer) {
 }
 END_TEST
 
+/* Here a cursor is well under way when it first reads the damaged block. */
+START_TEST(damage_that_is_met_late_ends_the_list_with_an_error) {
+    use_table(SALES_DDL);
+    Buffer input = {.arena = &fixture.arena};
+    for (int i = 0; i < 4000; i++)
+        buffer_printf(&input, "region=region-with-a-long-name-%d/month=%d\n", i / 2, 3 + i % 2);
+    import(buffer_text(&input).data);
+    Text contents = test_read(fixture.path);
+    for (Listing listing = 0; listing <= LIST_CHAR_PREFIXES; listing++) {
+        write_index(contents);
+        Text expected = text_of(listed(query, listing));
+        for (size_t i = INDEX_BLOCK / 2; i < contents.length; i += INDEX_BLOCK) {
+            ((char *)contents.data)[i] ^= 1;
+            write_index(contents);
+            ((char *)contents.data)[i] ^= 1;
+            ck_assert_msg(lists_rightly_or_fails(listing, expected), "byte %zu", i);
+        }
+    }
+}
+END_TEST
+
 START_TEST(an_update_never_spreads_damage) {
     Text contents = build_sample();
     import("region=new/month=1");
@@ -137,7 +158,8 @@ START_TEST(reads_a_file_of_version_1) {
 }
 END_TEST
 
-TESTS(a_flipped_byte_gives_an_error_or_the_right_answer, an_update_never_spreads_damage,
+TESTS(a_flipped_byte_gives_an_error_or_the_right_answer,
+      damage_that_is_met_late_ends_the_list_with_an_error, an_update_never_spreads_damage,
       a_truncated_file_is_refused, a_newer_version_is_refused_by_name,
       another_kind_of_file_is_left_alone, other_keys_or_another_layout_are_refused,
       reads_a_file_of_version_1)

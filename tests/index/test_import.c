@@ -41,12 +41,17 @@ START_TEST(keeps_each_spelling_of_a_value) {
     ck_assert_str_eq(listed("region = 'a b' AND month = 7", LIST_PARTITIONS),
                      "s3://b/sales/region=a%20b/month=07/ a b,7\n"
                      "s3://b/sales/region=a%20b/month=7/ a b,7\n");
+    pfx_index *index;
+    assert_ok(pfx_index_open(&index, fixture.table, fixture.path, NULL, &fixture.error));
+    const uint64_t *distinct = pfx_index_describe(index)->distinct;
+    ck_assert(distinct[0] == 1 && distinct[1] == 2);
+    pfx_index_free(index);
 }
 END_TEST
 
 START_TEST(reads_show_partitions_however_it_was_saved) {
     use_table(SALES_DDL);
-    import("\xef\xbb\xbfregion=eu/month=7\r\n\r\n  MONTH=8/Region=us\t\r"
+    import("\xef\xbb\xbfregion=eu/month=7\r\n\r\n  %4DONTH=8/Region=us\t\r"
            "\"region=eu/month=7\"\n| region=us/month=8 |\nregion=eu\n");
     assert_holds(EU_7 " eu,7\n" US_8 " us,8\n");
     ck_assert_str_eq(fixture.skipped, "1 it does not name every partition key: region=eu\n");

@@ -112,7 +112,8 @@ START_TEST(drops_by_a_filter_from_the_file_as_it_is_at_commit) {
 END_TEST
 
 START_TEST(refuses_to_drop_by_a_guess) {
-    static const char *const guesses[] = {"month = 7 AND amount = 1", "no_such_function(month)"};
+    static const char *const guesses[] = {"month = 7 AND amount = 1", "no_such_function(month)",
+                                          "SELECT * FROM sales WHERE month = 7 LIMIT 0"};
     use_table(SALES_DDL);
     import(EU_7);
     for (size_t i = 0; i < COUNT_OF(guesses); i++) {
