@@ -128,8 +128,8 @@ static const char *describe_left(Probe *probe, const Node *node, unsigned level)
     Ordinals left = probe_ordinals(probe, node, level);
     const char *values =
         ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true);
-    return arena_printf(&probe->arena, left.count ? ", where %.*s is %s" : "",
-                        SHOW(probe->plan->table->keys[level].name), values);
+    Text name = probe->plan->table->keys[level].name;
+    return left.count ? arena_printf(&probe->arena, ", where %.*s is %s", SHOW(name), values) : "";
 }
 
 /* Blames the one on the latest key, as someone who walked down the folders would. */

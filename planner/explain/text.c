@@ -49,8 +49,8 @@ static const char *dollars(const Screen *screen, double price) {
 static const char *bytes(const Screen *screen, uint64_t count) {
     double size = (double)count / 1000;
     const char *unit = "kMGTPE";
-    for (; size >= 999.5; size /= 1000)
-        unit++;
+    while (size >= 999.5) {
+ size /= 1000; unit++; }
     return count < 1000 ? amount(screen, count, "byte")
                         : SAY(screen, "%.*f %cB", size < 99.95, size, *unit).data;
 }

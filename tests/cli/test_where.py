@@ -52,7 +52,7 @@ def test_a_window_outside_the_range_says_so(run):
 
 def test_options_name_the_roles(run, tmp_path):
     keys = 'partition_0 string, `order` int, `a"b` string'
-    table = indexed(run, tmp_path, keys, ["partition_0=2026/order=7/a%22b=04"])
+    table = indexed(run, tmp_path, keys, ['partition_0=2026/order=7/a"b=04'])
     window = ("where", table, "--from", "2026-08-01", "--to", "2026-08-10")
     assert "date or year option" in run(*window, status=1).stderr
     done = run(*window, "--year", "PARTITION_0", "--month", "order", "--day", 'a"b')

@@ -56,7 +56,7 @@ static size_t check_model(uint64_t seed, bool indexed) {
         const char *sql = model_filter(&arena, &random, &model);
         pfx_plan *plan = plan_of(table, index, sql);
         Text path = model.partitions.items[random_below(&random, model.partitions.count)].location;
-        check_screen(&arena, plan, sql, arena_printf(&arena, "%.*s%s", SHOW(path), "x" + i % 2));
+        check_screen(&arena, plan, sql, arena_printf(&arena, "%.*s%s", SHOW(path), i % 2 ? "" : "x"));
         const char *json = explain(&arena, plan, (pfx_explain_options){.json = true}).items[0].data;
         check_key_counts(&arena, plan, json);
         const pfx_plan_info *info = pfx_plan_describe(plan);
