@@ -2,7 +2,6 @@
 
 #include "planner/explain/literal.h"
 #include "planner/pruner.h"
-#include "planner/where/spelling.h"
 
 enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_ROWS = 10000 };
 enum { VALUES_WIDTH = 70 };
@@ -21,14 +20,13 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
         (meant.is_whole_start && test.comparison != COMPARE_EQUAL &&
          test.comparison != COMPARE_LESS_EQUAL))
         return false;
-    const char *written =
-        comparison_is_ordering(test.comparison)
-            ? comparison_sql(probe, test.level, test.comparison, *test.values)
-            : sql_literal(&probe->arena, probe_space(probe, test.level)->type, *test.values);
+    const char *written = comparison_is_ordering(test.comparison)
+                              ? comparison_sql(probe, test.level, test.comparison, *test.values)
+                              : literal_quote(probe, test.level, *test.values);
     pfx_diagnostic *warning = task_report(probe->owner, PFX_WARNING, "no-match", test.span,
                                           comparison_is_ordering(test.comparison)
-                                              ? "%.200s compares text, and %s, so nothing matches"
-                                              : "%.200s matches no partition: %s",
+                                              ? "%s  compares text, and %s, so nothing matches"
+                                              : "%s  matches no partition: %s",
                                           written, meant.cause);
     if (meant.sql)
         task_suggest(probe->owner, warning, "write %s%s", meant.sql,
@@ -196,9 +194,11 @@ static void blame_scan(Probe *probe, const Expr *scan) {
 void empty_warn(Task *task, const pfx_plan *plan) {
     Probe probe;
     probe_start(&probe, task, plan, MIN(plan->budget, MOST_STEPS));
-    if (!plan->is_statement)
-        blame_scan(&probe, plan->filter);
-    for (size_t i = 0; plan->is_statement && i < MIN(plan->filter->count, MOST_WARNINGS); i++)
-        blame_scan(&probe, plan->filter->args[i]);
+    size_t known = task->diagnostics->count;
+    for (size_t scan = 0; scan < MIN(scan_count(plan), MOST_WARNINGS); scan++)
+        blame_scan(&probe, scan_filter(plan, scan));
+    if (task->diagnostics->count == known && plan->info.total.value)
+        task_report(task, PFX_WARNING, "no-match-together", NOWHERE,
+                    "no partition meets all of the conditions together");
     probe_finish(&probe);
 }

@@ -40,14 +40,6 @@ static inline Wide key_value_count(const Explanation *explanation, unsigned leve
     return space->empty ? 0 : (Wide)space->last + 1;
 }
 
-static inline size_t scan_count(const pfx_plan *plan) {
-    return plan->is_statement ? plan->filter->count : 1;
-}
-
-static inline const Expr *scan_filter(const pfx_plan *plan, size_t scan) {
-    return plan->is_statement ? plan->filter->args[scan] : plan->filter;
-}
-
 /* outcomes.c */
 void outcomes_find(Explanation *explanation);
 /* The first part of an expression that is not evaluated, or NULL. */

@@ -33,8 +33,7 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     const char *fix = meant->sql ? arena_printf(&probe->arena, "write %s", meant->sql) : NULL;
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
-              "%.200s matches no partition: %s",
-              sql_literal(&probe->arena, probe_space(probe, test->level)->type, value),
+              "%s  matches no partition: %s", literal_quote(probe, test->level, value),
               meant->cause);
         return;
     }
@@ -174,7 +173,7 @@ static void check_text_order(Explanation *explanation, unsigned level, const Key
                    : arena_printf(arena, "compare CAST(%s AS bigint) with numbers", name),
               "%s is compared as text, not as %s, so this range %s %s", name,
               rule ? "a date" : "a number", error > 0 ? "takes in" : "leaves out",
-              sql_literal(arena, space->type, value));
+              literal_quote(probe, level, value));
         return;
     }
 }

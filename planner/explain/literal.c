@@ -4,7 +4,8 @@
 #include "planner/where/spelling.h"
 #include "projection/date_format.h"
 
-enum { QUOTED_BYTES = 60, SCANNED_VALUES = 4096, SUGGESTED_VALUES = 256, MOST_PADDING = 24 };
+enum { QUOTED_BYTES = 60, LITERAL_BYTES = 100 };
+enum { SCANNED_VALUES = 4096, SUGGESTED_VALUES = 256, MOST_PADDING = 24 };
 
 bool key_test_read(const Expr *condition, KeyTest *test) {
     bool is_in = condition->kind == EXPR_IN;
@@ -32,12 +33,22 @@ void conjuncts_collect(Arena *arena, const Expr *condition, size_t most, Exprs *
             conjuncts_collect(arena, condition->args[i], most, conjuncts);
 }
 
+const char *literal_quote(Probe *probe, unsigned level, Value value) {
+    const char *literal = sql_literal(&probe->arena, probe_space(probe, level)->type, value);
+    return sql_excerpt(&probe->arena, text_of(literal), LITERAL_BYTES).data;
+}
+
+static const char *ordinal_quote(Probe *probe, unsigned level, uint64_t ordinal) {
+    return literal_quote(probe, level,
+                         space_value(&probe->arena, probe_space(probe, level), ordinal));
+}
+
 const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, Value value) {
     static const char *const operators[] = {"=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM"};
     const Key *key = &probe->plan->table->keys[level];
     Arena *arena = &probe->arena;
-    return arena_printf(arena, "%s %s %.200s", sql_name(arena, key->name), operators[comparison],
-                        sql_literal(arena, key->type, value));
+    return arena_printf(arena, "%s %s %s", sql_name(arena, key->name), operators[comparison],
+                        literal_quote(probe, level, value));
 }
 
 Text sql_excerpt(Arena *arena, Text sql, size_t most) {
@@ -177,9 +188,9 @@ static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *m
             !text_equal_nocase(text_trim(meant->first.text), text_trim(given)))
             continue;
         meant->cause = arena_printf(
-            &probe->arena, "%s matters, and %.*s has %.200s",
+            &probe->arena, "%s matters, and %.*s has %s",
             text_equal_nocase(meant->first.text, given) ? "case" : "white space",
-            SHOW(probe->plan->table->keys[level].name), space_literal(&probe->arena, space, i));
+            SHOW(probe->plan->table->keys[level].name), ordinal_quote(probe, level, i));
         return true;
     }
     return false;
@@ -254,11 +265,11 @@ const char *literal_surroundings(Probe *probe, unsigned level, const Value *valu
     if (space->last < LISTED_VALUES || space->nulls > space->last) {
         Buffer list = {.arena = arena};
         for (uint64_t i = 0; i <= MIN(space->last, LISTED_VALUES - 1); i++)
-            buffer_printf(&list, "%s%.100s",
+            buffer_printf(&list, "%s%s",
                           !i                 ? ""
                           : i == space->last ? " and "
                                              : ", ",
-                          space_literal(arena, space, i));
+                          ordinal_quote(probe, level, i));
         return arena_printf(arena, "%.*s has only %s", SHOW(name), buffer_text(&list).data);
     }
     Text word =
@@ -268,10 +279,10 @@ const char *literal_surroundings(Probe *probe, unsigned level, const Value *valu
         return arena_printf(arena, "the nearest value of %.*s is %s", SHOW(name),
                             sql_literal(arena, space->type, TEXT_VALUE(word)));
     if (value && find_gap(probe, space, value, &above))
-        return arena_printf(arena, "the nearest values of %.*s are %.200s and %.200s", SHOW(name),
-                            space_literal(arena, space, above - 1),
-                            space_literal(arena, space, above));
-    return arena_printf(arena, "%.*s runs from %.200s to %.200s", SHOW(name),
-                        space_literal(arena, space, 0),
-                        space_literal(arena, space, space->last - space->nulls));
+        return arena_printf(arena, "the nearest values of %.*s are %s and %s", SHOW(name),
+                            ordinal_quote(probe, level, above - 1),
+                            ordinal_quote(probe, level, above));
+    return arena_printf(arena, "%.*s runs from %s to %s", SHOW(name),
+                        ordinal_quote(probe, level, 0),
+                        ordinal_quote(probe, level, space->last - space->nulls));
 }

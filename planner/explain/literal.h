@@ -29,6 +29,8 @@ static inline bool comparison_is_upper(Comparison comparison) {
 /* Appends the operands of a condition's outermost ANDs, until the list has `most`. */
 void conjuncts_collect(Arena *arena, const Expr *condition, size_t most, Exprs *conjuncts);
 
+/* A key's value for a message: a literal, cut if it is long. */
+const char *literal_quote(Probe *probe, unsigned level, Value value);
 /* "month >= '07'" */
 const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, Value value);
 /* A condition for a message: one line, and short. */

@@ -5,7 +5,7 @@
 #include "planner/prune.h"
 #include "planner/where/spelling.h"
 
-enum { MOST_SEEKS = 512 };
+enum { MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
     *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
@@ -26,14 +26,23 @@ void probe_finish(Probe *probe) {
     arena_free(&probe->arena);
 }
 
+/* Pruning looks up a whole list whatever its budget. */
+static bool is_long_list(const Expr *condition, uint64_t budget) {
+    condition = condition->kind == EXPR_NOT ? condition->args[0] : condition;
+    return condition->kind == EXPR_IN && condition->set.count > budget / STEPS_OF_A_LOOKUP;
+}
+
 const Node *probe_prune(Probe *probe, const Expr *condition) {
+    const pfx_plan *plan = probe->plan;
+    if (plan->conditions.count == 1 && condition == plan->conditions.items[0].expr &&
+        scan_count(plan) == 1 && !plan->index && plan->keys_exact && !probe->open_keys)
+        return diagram_project(&probe->diagram, plan->root, UINT64_MAX);
     /* A costly condition leaves some steps for the others. */
     Task quiet = {
         .arena = &probe->arena, .cancel = probe->task.cancel, .budget = probe->steps_left / 4};
     Pruner pruner;
-    if (!quiet.budget || !task_ok(&probe->task) ||
-        !pruner_start(&pruner, &quiet, probe->plan->table, probe->plan->selection->spaces,
-                      probe->open_keys))
+    if (!quiet.budget || is_long_list(condition, quiet.budget) || !task_ok(&probe->task) ||
+        !pruner_start(&pruner, &quiet, plan->table, plan->selection->spaces, probe->open_keys))
         return NULL;
     const Node *node = prune(&pruner, condition);
     pruner.failed_calls.count = 0; /* the plan has judged those */

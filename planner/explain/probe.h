@@ -5,6 +5,14 @@
 
 #include "planner/where/tuples.h"
 
+static inline size_t scan_count(const pfx_plan *plan) {
+    return plan->is_statement ? plan->filter->count : 1;
+}
+
+static inline const Expr *scan_filter(const pfx_plan *plan, size_t scan) {
+    return plan->is_statement ? plan->filter->args[scan] : plan->filter;
+}
+
 /* It points into itself, so it must not be copied. */
 typedef struct {
     Task *owner; /* hears of failures */

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { DEFAULT_WIDTH = 80, LEAST_WIDTH = 60, MOST_WIDTH = 200 };
-enum { MOST_KEYS = 12, MOST_CONDITIONS = 8, FEWER_CONDITIONS = 6, MOST_FINDINGS = 5 };
+enum { MOST_KEYS = 8, MOST_CONDITIONS = 8, FEWER_CONDITIONS = 6, MOST_FINDINGS = 5 };
 enum { INDENT = 2, GAP = 2, LABEL_END = 12, BAR_WIDTH = 10, NAME_WIDTH = 18 };
 
 #define SAY(screen, ...) text_of(arena_printf((screen)->out->arena, __VA_ARGS__))
@@ -50,7 +50,9 @@ static const char *bytes(const Screen *screen, uint64_t count) {
     double size = (double)count / 1000;
     const char *unit = "kMGTPE";
     while (size >= 999.5) {
- size /= 1000; unit++; }
+        size /= 1000;
+        unit++;
+    }
     return count < 1000 ? amount(screen, count, "byte")
                         : SAY(screen, "%.*f %cB", size < 99.95, size, *unit).data;
 }
@@ -148,34 +150,60 @@ static Text key_share(const Screen *screen, const Explanation *explanation, unsi
                counted(screen, count_public(key_value_count(explanation, level))));
 }
 
+static bool is_narrowed(const Explanation *explanation, unsigned level) {
+    return explanation->kept[level].count < key_value_count(explanation, level);
+}
+
+/* Where there are too many, those that the filter narrows come first. Returns the count. */
+static size_t choose_keys(const Explanation *explanation, unsigned *levels) {
+    unsigned key_count = explanation->plan->table->key_count;
+    size_t count = 0, others = MOST_KEYS;
+    for (unsigned level = 0; level < key_count; level++)
+        others -= others && is_narrowed(explanation, level);
+    for (unsigned level = 0; level < key_count && count < MOST_KEYS; level++)
+        if (is_narrowed(explanation, level) || (others && others--))
+            levels[count++] = level;
+    return count;
+}
+
+/* Values that do not fit beside the count go beneath it, unless they are just all of the key's. */
+static void put_values(Screen *screen, const Explanation *explanation, unsigned level,
+                       size_t indent) {
+    Text values =
+        text_of(ordinals_describe(screen->out->arena, probe_space(&explanation->probe, level),
+                                  &explanation->kept[level], screen_room(screen), false));
+    bool fits = screen_measure(screen, values) <= screen_room(screen);
+    if (!fits && !is_narrowed(explanation, level) && !plan_injects(explanation->plan, level))
+        return;
+    if (!fits) {
+        screen_end_line(screen);
+        screen_move_to(screen, indent);
+    }
+    screen_put_cut(screen, PLAIN, values, screen_room(screen), true);
+}
+
 static void put_keys(Screen *screen, const Explanation *explanation) {
     const pfx_table *table = explanation->plan->table;
-    size_t shown = MIN(table->key_count, MOST_KEYS), names = LABEL_END - INDENT - GAP, shares = 0;
+    unsigned levels[MOST_KEYS];
+    size_t shown = choose_keys(explanation, levels), names = LABEL_END - INDENT - GAP, shares = 0;
     if (!shown || !explanation->plan->info.selected.value)
         return;
-    for (unsigned level = 0; level < shown; level++) {
-        names = MAX(names, MIN(screen_measure(screen, table->keys[level].name), NAME_WIDTH));
-        shares = MAX(shares, key_share(screen, explanation, level).length);
+    for (size_t i = 0; i < shown; i++) {
+        names = MAX(names, MIN(screen_measure(screen, table->keys[levels[i]].name), NAME_WIDTH));
+        shares = MAX(shares, key_share(screen, explanation, levels[i]).length);
     }
+    size_t bar_start = INDENT + names + GAP, share_start = bar_start + BAR_WIDTH + GAP;
     put_heading(screen, "Keys");
-    for (unsigned level = 0; level < shown; level++) {
-        const Ordinals *kept = &explanation->kept[level];
+    for (const unsigned *level = levels; level < levels + shown; level++) {
         screen_move_to(screen, INDENT);
-        screen_put_cut(screen, PLAIN, table->keys[level].name, names, false);
-        screen_move_to(screen, INDENT + names + GAP);
-        put_bar(screen, kept->count, key_value_count(explanation, level));
-        size_t start = screen->column + GAP;
-        screen_move_to(screen, start);
-        screen_put(screen, PLAIN, key_share(screen, explanation, level));
-        screen_move_to(screen, start + shares + GAP);
-        Text values =
-            text_of(ordinals_describe(screen->out->arena, probe_space(&explanation->probe, level),
-                                      kept, screen_room(screen), false));
-        if (screen_measure(screen, values) > screen_room(screen)) {
-            screen_end_line(screen);
-            screen_move_to(screen, INDENT + names + GAP);
-        }
-        screen_put_cut(screen, PLAIN, values, screen_room(screen), true);
+        screen_put_cut(screen, PLAIN, table->keys[*level].name, names, false);
+        screen_move_to(screen, bar_start);
+        put_bar(screen, explanation->kept[*level].count, key_value_count(explanation, *level));
+        screen_move_to(screen, share_start);
+        screen_put_cut(screen, PLAIN, key_share(screen, explanation, *level), screen_room(screen),
+                       false);
+        screen_move_to(screen, share_start + shares + GAP);
+        put_values(screen, explanation, *level, bar_start);
         screen_end_line(screen);
     }
     put_rest(screen, table->key_count, shown);

@@ -196,7 +196,8 @@ static bool add_numbers(Task *task, Entries *entries, const Dial *dial) {
 }
 
 bool dial_of_part(Task *task, const Key *key, const Space *space, Role role, Dial *dial) {
-    *dial = (Dial){.axis = {key->name, .space = space}, .unit = role_infos[role].unit, .role = role};
+    *dial =
+        (Dial){.axis = {key->name, .space = space}, .unit = role_infos[role].unit, .role = role};
     dial->axis.may_grow = dial->axis.required = role == ROLE_YEAR;
     if (space->last >= MOST_VALUES || !read_numbers(task, dial))
         return task_fail(task, PFX_INVALID, NOWHERE, "the values of key %.*s are not %ss",

@@ -56,11 +56,13 @@ static size_t check_model(uint64_t seed, bool indexed) {
         const char *sql = model_filter(&arena, &random, &model);
         pfx_plan *plan = plan_of(table, index, sql);
         Text path = model.partitions.items[random_below(&random, model.partitions.count)].location;
-        check_screen(&arena, plan, sql, arena_printf(&arena, "%.*s%s", SHOW(path), i % 2 ? "" : "x"));
+        check_screen(&arena, plan, sql,
+                     arena_printf(&arena, "%.*s%s", SHOW(path), i % 2 ? "" : "x"));
         const char *json = explain(&arena, plan, (pfx_explain_options){.json = true}).items[0].data;
         check_key_counts(&arena, plan, json);
         const pfx_plan_info *info = pfx_plan_describe(plan);
-        bool is_blamed = strstr(json, "\"code\":\"no-match") || strstr(json, "\"never-true\"");
+        bool is_blamed = (strstr(json, "\"code\":\"no-match") || strstr(json, "\"never-true\"")) &&
+                         !strstr(json, "all of the conditions");
         empty += !info->selected.value;
         if (info->total.value && is_blamed != !info->selected.value)
             ck_abort_msg("%s\n%s\n%.1500s", model.ddl, sql, json);

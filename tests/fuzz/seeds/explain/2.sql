@@ -1,0 +1,1 @@
+1a BETWEEN '2026/01' AND '14-07-2026 10:00' OR status = 1

@@ -1,0 +1,1 @@
+2a >= 2025 AND b >= 11 AND b <= 2 AND c = NULL

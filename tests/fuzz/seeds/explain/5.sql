@@ -1,0 +1,1 @@
+4INSERT INTO x SELECT * FROM t JOIN t u USING (status) WHERE t.a > '1'
