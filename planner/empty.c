@@ -25,13 +25,19 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
                               : literal_quote(probe, test.level, *test.values);
     pfx_diagnostic *warning = task_report(probe->owner, PFX_WARNING, "no-match", test.span,
                                           comparison_is_ordering(test.comparison)
-                                              ? "%s  compares text, and %s, so nothing matches"
-                                              : "%s  matches no partition: %s",
+                                              ? "%s compares text, and %s, so nothing matches"
+                                              : "%s matches no partition: %s",
                                           written, meant.cause);
     if (meant.sql)
         task_suggest(probe->owner, warning, "write %s%s", meant.sql,
                      test.count > 1 ? ", and the other values likewise" : "");
     return true;
+}
+
+/* x NOT IN (1, NULL) is FALSE or NULL, whatever x is. */
+static bool excludes_null(const Expr *condition) {
+    return condition->kind == EXPR_NOT && condition->args[0]->kind == EXPR_IN &&
+           condition->args[0]->set.has_null;
 }
 
 static void warn_never_true(Probe *probe, const Expr *condition) {
@@ -41,6 +47,9 @@ static void warn_never_true(Probe *probe, const Expr *condition) {
                     condition_quote(probe, condition), is_null ? "always NULL" : "never true");
     if (is_null)
         task_suggest(probe->owner, warning, "nothing equals NULL: test for it with IS NULL");
+    if (excludes_null(condition))
+        task_suggest(probe->owner, warning,
+                     "nothing is known to differ from NULL: take it off the list");
 }
 
 static void suggest_growth(Probe *probe, pfx_diagnostic *warning, unsigned level) {
@@ -55,7 +64,7 @@ static void suggest_growth(Probe *probe, pfx_diagnostic *warning, unsigned level
 }
 
 static void warn_unmet(Probe *probe, const Expr *condition) {
-    if (!condition->keys) {
+    if (!condition->keys || excludes_null(condition)) {
         warn_never_true(probe, condition);
         return;
     }

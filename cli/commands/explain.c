@@ -133,5 +133,5 @@ const Command explain_command = {
     .least_operands = 0,
     .most_operands = 2,
     .options = {explain_options, cut_options, format_options, filter_options, guard_options,
-                table_options, index_options, stats_options, store_options},
+                table_options, index_options, price_options, store_options},
     .run = run};

@@ -33,7 +33,7 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     const char *fix = meant->sql ? arena_printf(&probe->arena, "write %s", meant->sql) : NULL;
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
-              "%s  matches no partition: %s", literal_quote(probe, test->level, value),
+              "%s matches no partition: %s", literal_quote(probe, test->level, value),
               meant->cause);
         return;
     }

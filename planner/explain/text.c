@@ -230,7 +230,8 @@ static void put_outcome(Screen *screen, const Outcome *outcome, Text note, size_
     size_t start = MAX(notes_start, screen->column + GAP);
     if (note.length && start + note_width > screen->width) {
         screen_end_line(screen);
-        start = LABEL_END + GAP;
+        start = notes_start + note_width <= screen->width ? MAX(notes_start, LABEL_END + GAP)
+                                                          : LABEL_END + GAP;
     }
     screen_move_to(screen, start);
     screen_put_cut(screen, DIM, note, screen_room(screen), false);

@@ -98,11 +98,11 @@ static size_t read_numbers(Task *task, Dial *dial) {
 /* ---- Dates ---- */
 
 /* Under yyyy/M/d a year's texts are neighbours, in whatever order, so ranges of them are safe once
- * all of that year's are known. */
+ * all of that year's are known. The same goes for YYYY-ww. */
 static bool keeps_years_together(const DateRule *rule) {
     const PatternItem *item = rule->pattern.items.items;
     item += item->field == FIELD_LITERAL;
-    return item->field == FIELD_YEAR && item->width == 4;
+    return (item->field == FIELD_YEAR || item->field == FIELD_WEEK_YEAR) && item->width == 4;
 }
 
 static bool sort_texts(Task *task, Dial *dial) {

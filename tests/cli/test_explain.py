@@ -91,6 +91,7 @@ EMPTY = [
     (TRAIL, "dt BETWEEN '2026/07/09' AND '2026/07/01'", "no-match-together", "swap them"),
     (TRAIL, "region = 'us-east-1' AND region = 'us-west-2'", "no-match-together", "use IN"),
     (TRAIL, "dt = NULL", "never-true", "IS NULL"),
+    (TRAIL, "region NOT IN ('a', NULL)", "never-true", "take it off the list"),
     (TRAIL, "SELECT * FROM trail t WHERE t.dt = '2026-07-14'", "no-match", "'2026/07/14'"),
     ("flow_hive", "year = '2026' AND month = '7'", "no-match", "write month = '07'"),
     ("unpadded_reversed", "m = '07'", "no-match", "write m = '7'"),

@@ -45,6 +45,13 @@ def test_writes_a_window(run, table, start, end, expected):
     assert (done.stdout, done.stderr) == (f"{expected}\n", "")
 
 
+def test_weeks_are_a_range(run, root):
+    ddl = (root / case("billing_export")).read_text()
+    ddl = ddl.replace("'yyyy-MM'", "'YYYY-ww', 'projection.billing_period.interval.unit'='WEEKS'")
+    done = run("where", "-", "--from", "2026-02-27", "--to", "2026-10-02", input=ddl)
+    assert done.stdout == "billing_period BETWEEN '2026-09' AND '2026-40'\n"
+
+
 def test_a_window_outside_the_range_says_so(run):
     done = run("where", case("lb_access"), "--from", "2001-01-01", "--to", "2002-01-01")
     assert done.stdout == "FALSE\n" and "outside the table's range" in done.stderr
