@@ -75,6 +75,17 @@ Week iso_week(int64_t days) {
     return (Week){civil_from_days(thursday).year, (day_of_year(thursday) + 6) / 7};
 }
 
+bool days_from_week(Week week, int weekday, int64_t *days) {
+    int64_t fourth = days_from_civil(week.year, 1, 4); /* is always in week 1 */
+    *days = fourth - day_of_week(fourth) + INT64_C(7) * (week.week - 1) + weekday;
+    return weekday >= 1 && weekday <= 7 && iso_week(*days).year == week.year;
+}
+
+bool days_from_ordinal(int year, int day, int64_t *days) {
+    *days = days_from_civil(year, 1, 1) + day - 1;
+    return civil_from_days(*days).year == year;
+}
+
 int64_t unit_micros(Unit unit) {
     static const int64_t micros[] = {
         [UNIT_WEEK] = 7 * MICROS_PER_DAY,  [UNIT_DAY] = MICROS_PER_DAY,

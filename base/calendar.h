@@ -50,6 +50,9 @@ typedef struct {
 } Week;
 
 Week iso_week(int64_t days);
+/* These are false if the year has no such day. */
+bool days_from_week(Week week, int weekday, int64_t *days);
+bool days_from_ordinal(int year, int day, int64_t *days);
 
 /* 0 for a unit of varying length. */
 int64_t unit_micros(Unit unit);

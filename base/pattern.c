@@ -38,6 +38,8 @@ static const FieldTraits traits[FIELD_COUNT] = {
     [FIELD_MINUTE] = {.unit = UNIT_MINUTE},
     [FIELD_SECOND] = {.unit = UNIT_SECOND},
     [FIELD_FRACTION] = {.unit = UNIT_MILLI},
+    [FIELD_HOUR_FROM_ONE] = {.unit = UNIT_HOUR},
+    [FIELD_HALF_DAY_HOUR] = {.unit = UNIT_HOUR},
 };
 
 Unit field_unit(Field field) {
@@ -91,6 +93,10 @@ static int field_number(const Pattern *pattern, Field field, const Civil *civil,
         return civil->hour;
     case FIELD_CLOCK_HOUR:
         return (civil->hour + 11) % 12 + 1;
+    case FIELD_HOUR_FROM_ONE:
+        return (civil->hour + 23) % 24 + 1;
+    case FIELD_HALF_DAY_HOUR:
+        return civil->hour % 12;
     case FIELD_MINUTE:
         return civil->minute;
     case FIELD_SECOND:
@@ -209,5 +215,6 @@ bool pattern_scan(const Pattern *pattern, Text text, Fields *fields) {
         fields->present |= 1U << item->field;
         text = text_from(text, length);
     }
+    fields->extra = text;
     return !text.length;
 }

@@ -25,6 +25,8 @@ typedef enum {
     FIELD_MINUTE,
     FIELD_SECOND,
     FIELD_FRACTION,
+    FIELD_HOUR_FROM_ONE, /* 1 to 24 */
+    FIELD_HALF_DAY_HOUR, /* 0 to 11 */
     FIELD_COUNT
 } Field;
 
@@ -57,6 +59,7 @@ typedef struct {
     int number[FIELD_COUNT]; /* a fraction is in microseconds */
     uint32_t present;        /* a bit for each Field */
     bool signed_year;        /* the scan stopped at a sign where a year should start */
+    Text extra;              /* what follows, if the scan read every item */
 } Fields;
 
 /* Reads the whole text, with optional padding. It checks no ranges: dialects differ on those. */

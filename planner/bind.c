@@ -99,19 +99,6 @@ static const Expr *make_between(Binder *binder, const Expr **args, Span span) {
     return make_junction(binder, EXPR_AND, OPERANDS(binder, low, high), span);
 }
 
-static const Expr *make_collection(Binder *binder, Form form, Operands operands, Span span) {
-    const Expr *cause = find_unknown(operands, false);
-    Expr *expr = expr_create(binder, EXPR_UNKNOWN, TYPE(TYPE_OTHER), span, operands);
-    if (!expr)
-        return NULL;
-    expr->form = form;
-    expr->unknown.kind = cause ? cause->unknown.kind : UNKNOWN_CONSTRUCT;
-    expr->unknown.name = cause              ? cause->unknown.name
-                         : form == FORM_ROW ? TEXT("a row")
-                                            : TEXT("an array");
-    return expr_finish(binder, expr);
-}
-
 /* A bare DECIMAL has 10 digits in Hive's DDL, but 38 in a query. */
 static Type cast_target(Text name) {
     return type_parse(text_equal_nocase(name, TEXT("decimal")) ? TEXT("decimal(38)") : name);

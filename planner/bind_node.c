@@ -104,6 +104,19 @@ static const Expr *fold(Binder *binder, const Expr *expr) {
                                         : make_constant(binder, expr->type, value, expr->span);
 }
 
+const Expr *make_collection(Binder *binder, Form form, Operands operands, Span span) {
+    const Expr *cause = find_unknown(operands, false);
+    Expr *expr = expr_create(binder, EXPR_UNKNOWN, TYPE(TYPE_OTHER), span, operands);
+    if (!expr)
+        return NULL;
+    expr->form = form;
+    expr->unknown.kind = cause ? cause->unknown.kind : UNKNOWN_CONSTRUCT;
+    expr->unknown.name = cause              ? cause->unknown.name
+                         : form == FORM_ROW ? TEXT("a row")
+                                            : TEXT("an array");
+    return expr_finish(binder, expr);
+}
+
 const Expr *make_remainder(Binder *binder, Span span) {
     return make_unknown(binder, UNKNOWN_CONSTRUCT,
                         TEXT("the part of the filter past the limit of 3,000,000 terms"), span);

@@ -30,6 +30,7 @@ Expr *make_unknown(Binder *binder, UnknownKind kind, Text name, Span span);
 const Expr *unknown_because(Binder *binder, const Expr *cause, Type type, Span span);
 /* The first operand that is an EXPR_UNKNOWN, or with `nested` holds one; or NULL. */
 const Expr *find_unknown(Operands operands, bool nested);
+const Expr *make_collection(Binder *binder, Form form, Operands operands, Span span);
 /* Whether a row or array may be taken apart, which a shared one could be without end. */
 bool may_expand(Binder *binder, const Expr *collection);
 /* Folds a new node if it is constant, and gives up on one that has grown too large. */

@@ -1,6 +1,8 @@
 /* Calls that are not rows of the function table: each is lowered to something simpler. */
 #include "planner/bind_node.h"
 
+#include "base/calendar.h"
+
 static const Expr *make_null(Binder *binder, Span span) {
     return make_constant(binder, TYPE(TYPE_NULL), NULL_VALUE, span);
 }
@@ -79,6 +81,62 @@ static const Expr *lower_split(Binder *binder, Operands operands, Span span) {
     return expr;
 }
 
+/* The item after `count` steps, of an integer or of a time in microseconds. */
+static bool sequence_item(int64_t start, const Expr *step, int64_t count, int64_t *item) {
+    int64_t distance;
+    if (__builtin_mul_overflow(step->constant.integer, count, &distance))
+        return false;
+    return step->type.kind == TYPE_INTERVAL_MONTH ? time_add(start, UNIT_MONTH, distance, item)
+                                                  : !__builtin_add_overflow(start, distance, item);
+}
+
+/* Settles the type of a constant sequence's items and its step, which is NULL if Trino would refuse
+ * it. */
+static const Expr *sequence_step(Binder *binder, Operands operands, Type *type, Span span) {
+    const Expr **args = operands.items;
+    for (size_t i = 0; i < operands.count; i++)
+        if (args[i]->kind != EXPR_CONSTANT || is_null_constant(args[i]))
+            return NULL;
+    *type = args[0]->type;
+    bool integers = type_is_integer(*type) && type_is_integer(args[1]->type);
+    if (!integers && (type->kind != args[1]->type.kind ||
+                      (type->kind != TYPE_DATE && type->kind != TYPE_TIMESTAMP)))
+        return NULL;
+    type->kind = integers ? TYPE_BIGINT : type->kind;
+    type->scale = type->kind == TYPE_TIMESTAMP ? MAX(type->scale, args[1]->type.scale) : 0;
+    int64_t direction = args[0]->constant.integer <= args[1]->constant.integer ? 1 : -1;
+    int64_t unit = integers ? 1 : type->kind == TYPE_DATE ? MICROS_PER_DAY : MICROS_PER_SECOND;
+    if (operands.count == 2)
+        return type->kind == TYPE_TIMESTAMP ? NULL : make_integer(binder, direction * unit, span);
+    int64_t size = args[2]->constant.integer;
+    bool fits = integers ? type_is_integer(args[2]->type)
+                         : args[2]->type.kind == TYPE_INTERVAL_MONTH ||
+                               (args[2]->type.kind == TYPE_INTERVAL_DAY && size % unit == 0);
+    return fits && size && (size > 0) == (direction > 0) ? args[2] : NULL;
+}
+
+static const Expr *lower_sequence(Binder *binder, Operands operands, Span span) {
+    enum { ITEMS_MAX = 10000 }; /* Trino's limit */
+    Type type;
+    const Expr *step = sequence_step(binder, operands, &type, span);
+    if (!step)
+        return make_call(binder, TEXT("sequence"), operands, span);
+    int64_t unit = type.kind == TYPE_DATE ? MICROS_PER_DAY : 1, item;
+    int64_t start = operands.items[0]->constant.integer * unit,
+            end = operands.items[1]->constant.integer * unit;
+    LIST(const Expr *) items = {0};
+    while (sequence_item(start, step, (int64_t)items.count, &item) &&
+           (step->constant.integer > 0 ? item <= end : item >= end)) {
+        if (items.count == ITEMS_MAX || binder_is_full(binder))
+            return make_call(binder, TEXT("sequence"), operands, span);
+        const Expr *constant = make_constant(binder, type, INTEGER_VALUE(item / unit), span);
+        if (!constant || !PUSH(binder->task->arena, items, constant))
+            return NULL;
+    }
+    binder->visited += items.count;
+    return make_collection(binder, FORM_ARRAY, (Operands){items.items, items.count}, span);
+}
+
 static const Expr *lower_contains(Binder *binder, Operands operands, Span span) {
     const Expr *array = operands.items[0], *value = operands.items[1];
     if (array->form == FORM_SPLIT)
@@ -131,6 +189,7 @@ static const struct {
     SPECIAL("element_at", 2, 2, lower_element_at),
     SPECIAL("if", 2, 3, lower_if),
     SPECIAL("nullif", 2, 2, lower_nullif),
+    SPECIAL("sequence", 2, 3, lower_sequence),
     SPECIAL("split", 2, 2, lower_split),
     SPECIAL("try", 1, 1, make_try),
     SPECIAL("||", 2, 2, lower_concat),

@@ -30,6 +30,12 @@ Value interval_value(Type type, Wide amount);
 /* To that many digits of a second; a half goes up. */
 int64_t time_round(int64_t time, unsigned scale);
 
+/* ---- time_dialect.c ---- */
+
+ValueState pattern_read_mysql(Arena *arena, Text text, Pattern *pattern);
+ValueState pattern_read_joda(Arena *arena, Text text, Pattern *pattern);
+ValueState pattern_read_teradata(Arena *arena, Text text, Pattern *pattern);
+
 /* ---- time_iso.c: the fixed spellings ---- */
 
 typedef struct {

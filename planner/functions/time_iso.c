@@ -122,7 +122,26 @@ Bounds bound_time_from_text(Call *call, const Bounds *text) {
     return bound_scan_start(call, &date, text);
 }
 
-/* The calendar forms with their separators. Weeks, days of the year and the rest are left open. */
+/* Takes -Www[-e] or -DDD after a year, and sets the date; to a day 0 if there is no such day. */
+static bool take_week_or_ordinal(Text *text, Civil *civil) {
+    Text rest = *text;
+    int number, weekday = 1;
+    int64_t days;
+    if (!civil->year || !text_take(&rest, '-'))
+        return false;
+    bool weekly = text_take(&rest, 'W');
+    if (text_take_digits(&rest, 3, &number) != (weekly ? 2 : 3) ||
+        (weekly && text_take(&rest, '-') && !text_take_digits(&rest, 1, &weekday)))
+        return false;
+    bool exists = weekly ? days_from_week((Week){civil->year, number}, weekday, &days)
+                         : days_from_ordinal(civil->year, number, &days);
+    *civil = civil_from_days(days);
+    civil->day *= exists;
+    *text = rest;
+    return true;
+}
+
+/* The forms with separators. Joda reads 20260714 as a year, which is not evaluated. */
 static Value from_iso8601(Call *call, const Value *args) {
     Text text = args[0].text;
     Civil civil = {.month = 1, .day = 1};
@@ -132,8 +151,10 @@ static Value from_iso8601(Call *call, const Value *args) {
         return FAILED_VALUE;
     if (text_take_digits(&text, 9, &civil.year) != 4)
         return UNKNOWN_VALUE;
-    if (text_take_field(&text, '-', &civil.month) && text_take_field(&text, '-', &civil.day) &&
-        call->expr->type.kind != TYPE_DATE && text_take_field(&text, 'T', &civil.hour)) {
+    bool dated =
+        take_week_or_ordinal(&text, &civil) ||
+        (text_take_field(&text, '-', &civil.month) && text_take_field(&text, '-', &civil.day));
+    if (dated && call->expr->type.kind != TYPE_DATE && text_take_field(&text, 'T', &civil.hour)) {
         if (text_take_field(&text, ':', &civil.minute) &&
             text_take_field(&text, ':', &civil.second) && text.length < 16 &&
             text_take_fraction(&text, &civil.micro))

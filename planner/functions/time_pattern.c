@@ -1,4 +1,4 @@
-/* Formatting and parsing times by a MySQL or Joda pattern. Trino runs both through Joda. */
+/* Formatting and parsing times by a pattern. Trino runs every dialect through Joda. */
 #include "base/scan.h"
 #include "planner/functions/shape.h"
 #include "planner/functions/time.h"
@@ -10,122 +10,32 @@ enum { PATTERN_MAX = 1024 };
 typedef struct {
     Pattern pattern;
     Text stencil;
-    int first_year; /* of the hundred that two digits stand for */
+    int first_year;        /* of the hundred that two digits stand for */
+    size_t offset_letters; /* a Joda pattern may end in Z for +0530, or ZZ for +05:30 */
 } TimePattern;
-
-static bool add_literal(Arena *arena, Pattern *pattern, Text text) {
-    return pattern_add(arena, pattern, (PatternItem){.field = FIELD_LITERAL, .literal = text});
-}
-
-/* ---- MySQL's %Y-%m-%d ---- */
-
-static const PatternItem mysql_items[128] = {
-    ['a'] = {FIELD_WEEKDAY_ABBREVIATION, .width = 0},
-    ['b'] = {FIELD_MONTH_ABBREVIATION, .width = 0},
-    ['c'] = {FIELD_MONTH, 1, .digits = 2},
-    ['d'] = {FIELD_DAY, 2, .digits = 2},
-    ['e'] = {FIELD_DAY, 1, .digits = 2},
-    ['f'] = {FIELD_FRACTION, 6, .digits = 9},
-    ['H'] = {FIELD_HOUR, 2, .digits = 2},
-    ['h'] = {FIELD_CLOCK_HOUR, 2, .digits = 2},
-    ['I'] = {FIELD_CLOCK_HOUR, 2, .digits = 2},
-    ['i'] = {FIELD_MINUTE, 2, .digits = 2},
-    ['j'] = {FIELD_DAY_OF_YEAR, 3, .digits = 3},
-    ['k'] = {FIELD_HOUR, 1, .digits = 2},
-    ['l'] = {FIELD_CLOCK_HOUR, 1, .digits = 2},
-    ['M'] = {FIELD_MONTH_NAME, .width = 0},
-    ['m'] = {FIELD_MONTH, 2, .digits = 2},
-    ['p'] = {FIELD_HALF_DAY, .width = 0},
-    ['S'] = {FIELD_SECOND, 2, .digits = 2},
-    ['s'] = {FIELD_SECOND, 2, .digits = 2},
-    ['v'] = {FIELD_WEEK, 2, .digits = 2},
-    ['W'] = {FIELD_WEEKDAY_NAME, .width = 0},
-    ['x'] = {FIELD_WEEK_YEAR, 4, .digits = 4},
-    ['Y'] = {FIELD_YEAR, 4, .digits = 4},
-    ['y'] = {FIELD_SHORT_YEAR, 2, .digits = 2},
-};
-
-static ValueState read_mysql(Arena *arena, Text text, Pattern *pattern) {
-    while (text.length) {
-        bool escaped = text_take(&text, '%');
-        Text piece = text_head(text, escaped ? 1 : text_find(text, TEXT("%")));
-        char c = (char)(escaped && piece.length && is_letter(piece.data[0]) ? piece.data[0] : ' ');
-        text = text_from(text, piece.length);
-        if (strchr("DUuVwX", c))
-            return VALUE_FAILED;
-        if (c == 'T' || c == 'r')
-            read_mysql(arena, c == 'T' ? TEXT("%H:%i:%s") : TEXT("%h:%i:%s %p"), pattern);
-        else if (mysql_items[(int)c].field != FIELD_LITERAL)
-            pattern_add(arena, pattern, mysql_items[(int)c]);
-        else if (piece.length)
-            add_literal(arena, pattern, piece);
-    }
-    return VALUE_KNOWN;
-}
-
-/* ---- Joda's yyyy-MM-dd ---- */
-
-static bool starts_with_joda_number(Text text) {
-    return text_span(text, "cCxyYdDhHmsSeFwWkK") ||
-           (text_span(text, "M") && text_span(text, "M") <= 2);
-}
-
-/* `rest` follows the letters: a year reads up to nine digits unless a number comes next. */
-static PatternItem joda_item(char letter, uint8_t count, Text rest) {
-    static const Field numbers[128] = {
-        ['d'] = FIELD_DAY,    ['H'] = FIELD_HOUR, ['h'] = FIELD_CLOCK_HOUR, ['m'] = FIELD_MINUTE,
-        ['s'] = FIELD_SECOND, ['w'] = FIELD_WEEK, ['M'] = FIELD_MONTH,      ['a'] = FIELD_HALF_DAY};
-    switch (letter) {
-    case 'x':
-    case 'y':
-    case 'Y':
-        if (count == 2)
-            return (PatternItem){letter == 'x' ? FIELD_SHORT_WEEK_YEAR : FIELD_SHORT_YEAR, 2,
-                                 .digits = 2};
-        return (PatternItem){letter == 'x' ? FIELD_WEEK_YEAR : FIELD_YEAR, count,
-                             .digits = starts_with_joda_number(rest) ? count : MAX(count, 9)};
-    case 'E':
-        return (PatternItem){.field = count > 3 ? FIELD_WEEKDAY_NAME : FIELD_WEEKDAY_ABBREVIATION};
-    case 'e':
-        return (PatternItem){FIELD_WEEKDAY, count, .digits = count};
-    case 'D':
-        return (PatternItem){FIELD_DAY_OF_YEAR, count, .digits = MAX(count, 3)};
-    case 'S':
-        return (PatternItem){FIELD_FRACTION, count, .digits = count};
-    default:
-        if (letter == 'M' && count > 2)
-            return (PatternItem){.field = count > 3 ? FIELD_MONTH_NAME : FIELD_MONTH_ABBREVIATION};
-        return (PatternItem){numbers[(int)letter], count, .digits = MAX(count, 2)};
-    }
-}
-
-static ValueState read_joda(Arena *arena, Text text, Pattern *pattern) {
-    enum { LETTERS_MAX = 9 };
-    for (bool quoted = false; text.length;) {
-        char c = text.data[0];
-        size_t count = 1;
-        if (text_starts_with(text, TEXT("''"))) {
-            add_literal(arena, pattern, TEXT("'"));
-            count = 2;
-        } else if (c == '\'') {
-            quoted = !quoted;
-        } else if (quoted || !is_letter(c)) {
-            add_literal(arena, pattern, text_head(text, 1));
-        } else {
-            count = text_span(text, (char[]){c, 0});
-            PatternItem item = joda_item(c, (uint8_t)count, text_from(text, count));
-            if (item.field == FIELD_LITERAL || count > LETTERS_MAX)
-                return VALUE_UNKNOWN;
-            pattern_add(arena, pattern, item);
-        }
-        text = text_from(text, count);
-    }
-    return pattern->items.count ? VALUE_KNOWN : VALUE_FAILED;
-}
 
 /* ---- Compiling. A row's variant is its dialect. ---- */
 
-enum { MYSQL, JODA };
+enum { MYSQL, JODA, TERADATA };
+
+static ValueState read_pattern(Call *call, Text text, TimePattern *compiled) {
+    const Session *session = call->evaluator->session;
+    if (call_variant(call) != JODA) {
+        bool mysql = call_variant(call) == MYSQL;
+        compiled->first_year = mysql ? 1970 : 2000;
+        return (mysql ? pattern_read_mysql : pattern_read_teradata)(call->arena, text,
+                                                                    &compiled->pattern);
+    }
+    size_t quotes = 0;
+    for (size_t i = 0; i < text.length; i++)
+        quotes += text.data[i] == '\'';
+    for (; quotes % 2 == 0 && compiled->offset_letters < 2 && text.length > 1 &&
+           text_ends_with(text, TEXT("Z"));
+         text.length--)
+        compiled->offset_letters++;
+    compiled->first_year = session ? civil_from_time(session->now).year - 80 : 0;
+    return pattern_read_joda(call->arena, text, &compiled->pattern);
+}
 
 /* Names of either length count as their number. */
 static uint32_t numbered(uint32_t fields) {
@@ -163,13 +73,8 @@ static ValueState compile_pattern(Call *call, const Value *args) {
         !call_spend(call, text.length * sizeof(PatternItem)))
         return VALUE_UNKNOWN;
     Pattern *pattern = &compiled->pattern;
-    const Session *session = call->evaluator->session;
     pattern->relaxed = true;
-    compiled->first_year = call_variant(call) == MYSQL ? 1970
-                           : session                   ? civil_from_time(session->now).year - 80
-                                                       : 0;
-    ValueState state =
-        (call_variant(call) == MYSQL ? read_mysql : read_joda)(call->arena, text, pattern);
+    ValueState state = read_pattern(call, text, compiled);
     bool formats = call->expr->type.kind == TYPE_VARCHAR;
     if (formats)
         compiled->stencil = stencil_of_pattern(call->arena, pattern);
@@ -184,19 +89,35 @@ static const Compiler pattern_compiler = {1 << 1, compile_pattern};
 
 /* ---- Formatting ---- */
 
+static size_t spell_offset(int64_t offset, bool colon, char *out) {
+    int64_t minutes = (offset < 0 ? -offset : offset) / MICROS_PER_MINUTE;
+    out[0] = offset < 0 ? '-' : '+';
+    integer_spell(minutes / 60, 2, out + 1);
+    out[3] = ':';
+    return 3 + colon + integer_spell(minutes % 60, 2, out + 3 + colon);
+}
+
 static Value format_time(Call *call, const Value *args) {
-    const Pattern *pattern = call->prepared;
-    int64_t local = local_time(argument_type(call, 0), &args[0]);
-    char *text = call_alloc(call, pattern->longest);
-    if (!text || local % MICROS_PER_MILLI || local < TIME_MIN || local > TIME_MAX)
+    const TimePattern *compiled = call->prepared;
+    Type type = argument_type(call, 0);
+    int64_t local = local_time(type, &args[0]);
+    char *text = call_alloc(call, compiled->pattern.longest + sizeof "+00:00");
+    if (!text || local % MICROS_PER_MILLI || local < TIME_MIN || local > TIME_MAX ||
+        (compiled->offset_letters && type.kind != TYPE_TIMESTAMP_TZ))
         return UNKNOWN_VALUE;
-    return TEXT_VALUE(((Text){text, pattern_format(pattern, local, text)}));
+    size_t length = pattern_format(&compiled->pattern, local, text);
+    if (compiled->offset_letters)
+        length +=
+            spell_offset(local - args[0].integer, compiled->offset_letters > 1, text + length);
+    return TEXT_VALUE(((Text){text, length}));
 }
 
 static Bounds bound_format_time(Call *call, const Bounds *args) {
     const TimePattern *compiled = call->prepared;
     int64_t first, last;
     local_range(argument_type(call, 0), args, &first, &last);
+    if (compiled->offset_letters)
+        return NO_BOUNDS;
     if (argument_type(call, 0).scale > 3 || first < TIME_MIN)
         return ANY_TEXT;
     bool steady = memchr(compiled->stencil.data, MARK_OTHER, compiled->stencil.length);
@@ -226,16 +147,13 @@ static ValueState resolve_date(const Fields *fields, int first_year, int64_t *da
         return VALUE_UNKNOWN;
     if (has & HAS(WEEKDAY) && (weekday < 1 || weekday > 7))
         return VALUE_FAILED;
-    if (has & HAS(WEEK)) {
-        int64_t fourth = days_from_civil(year, 1, 4);
-        *days =
-            fourth - day_of_week(fourth) + INT64_C(7) * (number[FIELD_WEEK] - 1) + MAX(weekday, 1);
-        return iso_week(*days).year == year ? VALUE_KNOWN : VALUE_FAILED;
-    }
-    if (has & HAS(DAY_OF_YEAR)) {
-        *days = days_from_civil(year, 1, 1) + number[FIELD_DAY_OF_YEAR] - 1;
-        return civil_from_days(*days).year == year ? VALUE_KNOWN : VALUE_FAILED;
-    }
+    if (has & HAS(WEEK))
+        return days_from_week((Week){year, number[FIELD_WEEK]}, MAX(weekday, 1), days)
+                   ? VALUE_KNOWN
+                   : VALUE_FAILED;
+    if (has & HAS(DAY_OF_YEAR))
+        return days_from_ordinal(year, number[FIELD_DAY_OF_YEAR], days) ? VALUE_KNOWN
+                                                                        : VALUE_FAILED;
     int day = has & HAS(DAY) ? number[FIELD_DAY] : 1;
     month = has & HAS(MONTH) ? month : 1;
     if (month < 1 || month > 12 || day < 1 || day > days_in_month(year, month))
@@ -257,8 +175,16 @@ static Value parse_time(Call *call, const Value *args) {
     const TimePattern *compiled = call->prepared;
     Fields fields;
     int64_t days;
-    if (!pattern_scan(&compiled->pattern, args[0].text, &fields))
+    const Zone *zone = NULL;
+    bool whole = pattern_scan(&compiled->pattern, args[0].text, &fields);
+    if (compiled->offset_letters && fields.extra.length) {
+        bool offset = text_span(fields.extra, "+-") && fields.extra.length >= 3;
+        if (!(offset || text_equal(fields.extra, TEXT("Z"))) ||
+            call_find_zone(call, fields.extra, &zone) != VALUE_KNOWN)
+            return UNKNOWN_VALUE;
+    } else if (!whole || compiled->offset_letters) {
         return may_yet_parse(call, &fields, args[0].text) ? UNKNOWN_VALUE : FAILED_VALUE;
+    }
     const int *number = fields.number;
     ValueState state = resolve_date(&fields, compiled->first_year, &days);
     if (state != VALUE_KNOWN)
@@ -269,12 +195,15 @@ static Value parse_time(Call *call, const Value *args) {
         return FAILED_VALUE;
     int hour = number[FIELD_HOUR] + number[FIELD_CLOCK_HOUR] % 12 + 12 * number[FIELD_HALF_DAY];
     int seconds = (hour * 60 + number[FIELD_MINUTE]) * 60 + number[FIELD_SECOND];
-    return instant_value(days * MICROS_PER_DAY + seconds * MICROS_PER_SECOND +
-                             number[FIELD_FRACTION] / 1000 * MICROS_PER_MILLI,
-                         NULL);
+    int64_t local = days * MICROS_PER_DAY + seconds * MICROS_PER_SECOND +
+                    number[FIELD_FRACTION] / 1000 * MICROS_PER_MILLI;
+    return time_value(call->expr->type, local, zone);
 }
 
 static Bounds bound_parse_time(Call *call, const Bounds *args) {
+    const TimePattern *compiled = call->prepared;
+    if (compiled->offset_letters)
+        return NO_BOUNDS;
     Bounds bounds = bound_scan(call, call->prepared, args, true);
     return bounds.low.state == VALUE_UNKNOWN ? bound_scan_start(call, call->prepared, args)
                                              : bounds;
@@ -286,6 +215,9 @@ static const Function rows[] = {
     {"date_parse", "ss>p", parse_time, bound_parse_time, &pattern_compiler, .variant = MYSQL},
     {"format_datetime", "ts>s", format_time, bound_format_time, &pattern_compiler, .variant = JODA},
     {"parse_datetime", "ss>z", parse_time, bound_parse_time, &pattern_compiler, .variant = JODA},
+    {"to_char", "ts>s", format_time, bound_format_time, &pattern_compiler, .variant = TERADATA},
+    {"to_date", "ss>d", parse_time, bound_parse_time, &pattern_compiler, .variant = TERADATA},
+    {"to_timestamp", "ss>p", parse_time, bound_parse_time, &pattern_compiler, .variant = TERADATA},
 };
 /* clang-format on */
 

@@ -24,8 +24,9 @@ MYSQL = (
 JODA = (
     "'<yyyy-MM-dd|yyyyMMdd|y-M-d|YYYY-MM|yyyy-DDD|xxxx-ww|dd MMM yyyy|d MMMM y|yyyy-MM-dd HH:mm"
     "|yyyy-MM-dd''T''HH|h:mm a|yyyy-MM-dd HH:mm:ss.SSS|xxxx-''W''ww-e|yyyyMMddHH|yyMMdd"
-    "|yy EEE EEEE S xx>'"
+    "|yy EEE EEEE S xx kk K|yyyy-MM-dd''T''HH:mm:ss<|.SSS><Z|ZZ>>'"
 )
+TERADATA = "'<yyyy-mm-dd|yyyy/mm/dd|yyyymmdd|yy-mm-dd|yyyy-mm-dd hh24:mi>'"
 REGEXP = (
     r"'<^2|\d+|(\d)(\d)?|[a-c]+$|^\w+-(\d\d)|(?i)^a.?b|[^0-9]|\s|x*|(?:0&#124;1){2}|^(\d{4}).0[1-3]"
     r"|-&#124;/|(a&#124;b)+?|^.*1$|\.|[\d-]+?0|^20(2&#124;19)|$|(0)&#124;(1)>'"
@@ -72,6 +73,9 @@ TEMPLATES = {
         "to_iso8601(<{date}|{timestamp}|{zoned}>)",
         "format('<%04d-%s|%d%%%5s|%2$s/%1$-3d|%02d%s>', "
         "{integer}, <{text}|{date}|{boolean}|{integer}>)",
+        "format('<%1$tY/%1$tm/%1$td|%1$tF %1$ta %1$tB %1$te>', <{date}|{timestamp}|{zoned}>)",
+        "format('%1$tT %1$tl %1$ty', <{timestamp}|{zoned}>)",
+        f"to_char(<{{timestamp}}|{{zoned}}>, {TERADATA})",
         "to_base({integer}, <2|16|36|1>)",
         *conditional("text"),
     ],
@@ -117,6 +121,7 @@ TEMPLATES = {
     ],
     "date": [
         "<date({text})|CAST({text} AS date)|TRY_CAST({text} AS date)|from_iso8601_date({text})>",
+        f"to_date({{text}}, {TERADATA})",
         "<date|last_day_of_month>(<{timestamp}|{zoned}>)",
         "({date} <+|-> <{months}|{interval}|INTERVAL '3' DAY>)",
         f"date_add({UNIT}, <{SMALL}|{{integer}} % 500>, {{date}})",
@@ -129,6 +134,7 @@ TEMPLATES = {
         "({timestamp} <+|-> <{months}|{interval}>)",
         f"date_add({FINE_UNIT}, <{SMALL}|{{integer}} % 500>, {{timestamp}})",
         f"date_trunc({FINE_UNIT}, {{timestamp}})",
+        f"to_timestamp({{text}}, {TERADATA})",
         "coalesce({date}, {timestamp})",
         *conditional("timestamp"),
     ],
@@ -166,6 +172,7 @@ TEMPLATES = {
         f"regexp_like({{text}}, {REGEXP})",
         "starts_with({text}, <'2'|'2021-0'|''|{text}>)",
         "contains(<ARRAY['a', '07', NULL]|ARRAY['2021', 'ab']|split({text}, '-')>, {text})",
+        "contains(sequence(<1|-5|100>, 20<|, 3>), {integer})",
         "CAST(<{text}|{integer}> AS boolean)",
         "(<{text}|{integer}|{date}> IS <|NOT >NULL)",
         "(<NOT|{boolean} AND|{boolean} OR> {boolean})",

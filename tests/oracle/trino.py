@@ -56,7 +56,8 @@ def configure(folder: Path, server: Path, port: int) -> None:
     (folder / "etc/catalog").mkdir(parents=True)
     (folder / "etc/catalog/memory.properties").write_text("connector.name=memory\n")
     (folder / "plugin").mkdir()
-    (folder / "plugin/memory").symlink_to(server / "plugin/memory")
+    for plugin in ("plugin/memory", "plugin/teradata-functions"):
+        (folder / plugin).symlink_to(server / plugin)
     settings = {
         "node.environment": "oracle",
         "node.bind-ip": "127.0.0.1",

@@ -54,7 +54,8 @@ static const struct {
     const char *leaves, *calls;
 } grammar[] = {
     {'s', "<a|a|a|b|b|'-'|'01'|'2020'|' '>",
-     "<concat($s, $s)|concat(a, <' '|'-'|''>, b)|concat_ws('-', $s, $s)|substr($s, " SMALL ")|"
+     "<to_char($t, 'yyyy/mm')|format('%tY%tm-%tb', $t, t, t)|concat($s, $s)|concat(a, <' "
+     "'|'-'|''>, b)|concat_ws('-', $s, $s)|substr($s, " SMALL ")|"
      "substring($s, " SMALL ", " SMALL ")|lpad($s, " SMALL
      ", '0')|rpad($s, 12, 'é')|upper($s)|lower($s)|"
      "<trim|ltrim|rtrim>($s)|replace($s, " NEEDLE ", <''|'-'|'00'>)|split_part($s, " NEEDLE
@@ -75,7 +76,8 @@ static const struct {
      "<($f <+|-|*|/> $f)|<abs|-|sign|ceil|ceiling|floor|round|truncate|sqrt>($f)|round($f, 1)|"
      "truncate(n * 0.25, 1)|to_unixtime($t)|CAST(<$s|$i|$f> AS <double|decimal(6, 1)>)>"},
     {'t', "<t|t|t|(t AT TIME ZONE " ZONE ")|DATE '2020-02-29'|TIMESTAMP '2020-01-30 12:00'>",
-     "<date_parse($s, " PATTERN ")|date_parse(a, " PATTERN ")|parse_datetime($s, " JODA ")|"
+     "<to_<date|timestamp>($s, 'yyyy-mm-dd<| hh24:mi>')|date_parse($s, " PATTERN
+     ")|date_parse(a, " PATTERN ")|parse_datetime($s, " JODA ")|"
      "CAST(<$s|$t> AS <date|timestamp|timestamp(0)|timestamp with time zone>)|"
      "from_iso8601_<date|timestamp>($s)|date_trunc(" UNIT ", $t)|date_add(" UNIT ", <$i|1|-1>, $t)|"
      "($t <+|-> <$v|$m>)|(<$v|$m> + $t)|last_day_of_month($t)|at_timezone($t, <" ZONE
