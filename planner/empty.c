@@ -3,7 +3,7 @@
 #include "planner/explain/literal.h"
 #include "planner/pruner.h"
 
-enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_ROWS = 10000 };
+enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_VISITS = 4000 };
 enum { VALUES_WIDTH = 70 };
 
 /* Conditions that AND joins, each with its diagram. */
@@ -130,8 +130,7 @@ static const char *suggest_for_pair(Probe *probe, const Suspects *suspects) {
 
 /* ", where dt is 'a' to 'b'": what a node leaves of a key, unless many rows must be read for it. */
 static const char *describe_left(Probe *probe, const Node *node, unsigned level) {
-    if (probe->plan->index && probe_count(probe, node) > MOST_ROWS)
-        return "";
+    probe->visits_left = MOST_VISITS;
     Ordinals left = probe_ordinals(probe, node, level);
     const char *values =
         ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true);

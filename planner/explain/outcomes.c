@@ -33,8 +33,8 @@ static void judge(Probe *probe, Outcome *outcome) {
     const Expr *expr = outcome->condition->expr, *unknown = first_unknown(expr);
     const Node *node = outcome->node;
     bool is_decided = node && !node_reaches(node, MAYBE);
-    if ((!unknown && probe->plan->keys_exact) ||
-        (!unknown && is_decided && was_applied(probe, node)))
+    if (!unknown && (probe->plan->keys_exact || !probe->plan->info.total.value ||
+                     (is_decided && was_applied(probe, node))))
         return;
     bool prunes = node ? node_reaches(node, NO) : expr->keys != 0;
     outcome->effect = prunes ? EFFECT_PARTIAL : EFFECT_NONE;

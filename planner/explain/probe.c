@@ -5,10 +5,10 @@
 #include "planner/prune.h"
 #include "planner/where/spelling.h"
 
-enum { MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
+enum { MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4, VALUES_IN_A_VISIT = 16 };
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
-    *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
+    *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps, .visits_left = UINT64_MAX};
     probe->arena = arena_start(owner->arena->allocator, NULL, 0);
     probe->task = (Task){.arena = &probe->arena, .error = owner->error, .cancel = owner->cancel};
     probe->diagram =
@@ -115,16 +115,47 @@ static void add_stretch(Arena *arena, Ordinals *ordinals, uint64_t first, uint64
         (void)PUSH(arena, ordinals->stretches, (Stretch){first, last});
 }
 
-static Ordinals ordinals_of_rows(Probe *probe, Ranges rows, const Level *level) {
+/* Marks the ordinals that some rows have. Rows are sorted, so their two ends often tell. */
+static void mark_rows(Probe *probe, unsigned level, Range rows, bool *present) {
+    const pfx_index *index = probe->plan->index;
+    const Level *levels = index->levels;
+    uint32_t last_row = rows.end - 1;
+    if (!probe->visits_left || !--probe->visits_left || !task_continue(&probe->task, 2))
+        return;
+    bool is_one_group = true;
+    for (unsigned above = 0; is_one_group && above < level; above++)
+        is_one_group =
+            level_ordinal(&levels[above], rows.first) == level_ordinal(&levels[above], last_row);
+    uint32_t first = level_ordinal(&levels[level], rows.first);
+    uint32_t last = level_ordinal(&levels[level], last_row);
+    /* Only a custom location lets a tuple repeat. */
+    bool is_dense = level + 1 == index->table->key_count && !index->info.custom_locations &&
+                    first < last && last - first == last_row - rows.first;
+    if (rows.first == last_row || (is_one_group && (first == last || is_dense))) {
+        if (last < levels[level].count)
+            memset(present + first, true, last - first + 1);
+        return;
+    }
+    uint32_t middle = rows.first + (rows.end - rows.first) / 2;
+    mark_rows(probe, level, (Range){rows.first, middle}, present);
+    mark_rows(probe, level, (Range){middle, rows.end}, present);
+}
+
+static Ordinals ordinals_of_rows(Probe *probe, Ranges rows, unsigned level) {
     Ordinals ordinals = {0};
-    bool *present = arena_zeroed(&probe->arena, level->count, sizeof *present);
+    uint32_t count = probe->plan->index->levels[level].count;
+    bool *present = count / VALUES_IN_A_VISIT < probe->visits_left
+                        ? arena_zeroed(&probe->arena, count, sizeof *present)
+                        : NULL;
     for (size_t i = 0; present && i < rows.count; i++)
-        for (uint32_t row = rows.items[i].first;
-             row < rows.items[i].end && task_continue(&probe->task, 1); row++)
-            present[MIN(level_ordinal(level, row), level->count - 1)] = true;
-    for (uint32_t ordinal = 0; present && ordinal < level->count; ordinal++)
-        if (present[ordinal])
-            add_stretch(&probe->arena, &ordinals, ordinal, ordinal);
+        mark_rows(probe, level, rows.items[i], present);
+    for (uint32_t first = 0, end = 0; present && probe->visits_left && first < count;
+         first = end + 1) {
+        for (end = first; end < count && present[end];)
+            end++;
+        if (end > first)
+            add_stretch(&probe->arena, &ordinals, first, end - 1);
+    }
     return ordinals;
 }
 
@@ -135,7 +166,7 @@ Ordinals probe_ordinals(Probe *probe, const Node *node, unsigned level) {
     if (!plan->info.total.value)
         return ordinals;
     if (plan->index)
-        return ordinals_of_rows(probe, rows_kept(probe, node), &plan->index->levels[level]);
+        return ordinals_of_rows(probe, rows_kept(probe, node), level);
     node = diagram_project(&probe->diagram, node ? node : plan->root, UINT64_C(1) << level);
     if (!node->run_count && node != TERMINAL(NO))
         add_stretch(&probe->arena, &ordinals, 0, space->last);

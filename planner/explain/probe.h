@@ -21,8 +21,10 @@ typedef struct {
     Task task;
     Diagram diagram;
     uint64_t lasts[PFX_MAX_KEYS];
-    uint64_t open_keys;  /* as a Pruner has them */
-    uint64_t steps_left; /* for all further pruning */
+    uint64_t open_keys;   /* as a Pruner has them */
+    uint64_t steps_left;  /* for all further pruning */
+    uint64_t visits_left; /* to an index, by probe_ordinals, which then gives none. It starts
+                             without a limit */
 } Probe;
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps);

@@ -70,6 +70,13 @@ def test_says_which_condition_did_what(explain):
     ]
 
 
+def test_a_table_without_partitions_blames_its_range(explain, root):
+    ddl = (root / TRAIL).read_text().replace("2020/01/01", "2030/01/01")
+    report = explain("/dev/stdin", "region = 'us-east-1'", input=ddl)
+    assert [finding["code"] for finding in report["findings"]] == ["empty-range"]
+    assert report["conditions"][0]["effect"] == "exact"
+
+
 def test_a_spent_budget_is_not_called_exact(explain):
     report = explain(MINUTES, "regexp_like(reverse(ts), '1.*7')", "--budget", 1000)
     assert report["conditions"][0]["effect"] != "exact"

@@ -53,13 +53,15 @@ static inline pfx_index *index_of_some(const pfx_table *table, const pfx_plan *t
     pfx_update *update;
     pfx_cursor *cursor;
     pfx_index *index;
+    bool has_strays = random_below(random, 2);
     ck_assert(!pfx_update_begin(&update, table, path, NULL, NULL));
     ck_assert(!pfx_plan_partitions(&cursor, twin, NULL, NULL));
     for (size_t i = 0; pfx_cursor_next(cursor, &location, &length) == PFX_OK; i++)
         if ((!i || random_below(random, 3)) &&
             pfx_update_add(update, pfx_cursor_partition(cursor)->values,
-                           random_below(random, 8) ? NULL
-                                                   : arena_printf(&arena, "s3://far/%zu/", i),
+                           !has_strays || random_below(random, 8)
+                               ? NULL
+                               : arena_printf(&arena, "s3://far/%zu/", i),
                            &(pfx_size){1000000, 2, 0}, NULL))
             ck_abort_msg("cannot add %s", location);
     pfx_cursor_free(cursor);
