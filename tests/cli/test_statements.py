@@ -17,7 +17,7 @@ TBLPROPERTIES ('projection.enabled' = 'true',
 """
 PARTITIONS = list(itertools.product(range(4), range(3)))
 COLUMNS = ["v", "p", "q"]
-QUERIES = int(os.environ.get("PREFIXPLAN_STATEMENTS", "600"))
+QUERIES = int(os.environ.get("PREFIXPLAN_STATEMENTS", "400"))
 
 
 class Generator:
@@ -27,7 +27,7 @@ class Generator:
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.numbers = itertools.count()
-        self.ctes = []
+        self.ctes = {}
 
     def value(self, columns):
         column = self.pick(columns)
@@ -45,7 +45,7 @@ class Generator:
             left, right = self.condition(columns, depth - 1), self.condition(columns, depth - 1)
             return self.pick([f"{left} AND {right}", f"({left} OR {right})", f"NOT ({left})"])
         if depth and roll < 0.35:
-            source, inner = self.source(depth - 1)
+            source, inner = self.source(None)
             rows = f"(SELECT {self.pick(inner)} FROM {source}"
             rows += f" WHERE {self.condition(inner + columns[:2], 1)})"
             return self.pick([f"{value} IN {rows}", f"NOT EXISTS {rows}"])
@@ -55,64 +55,77 @@ class Generator:
                 f" > {number}",
                 f" IN ({number}, 3)",
                 " IS NULL",
+                " IS NULL",
                 f" IS DISTINCT FROM {number}",
                 f" = {self.pick(columns)}",
             ]
         )
 
     def source(self, depth):
+        """A relation that reads t through `depth` queries, or with no depth, another table."""
         alias = f"r{next(self.numbers)}"
-        if depth and self.random.random() < 0.6:
+        if depth is None:
+            # A second scan would often select what a fault in the first one drops.
+            relation = self.pick(["t", *self.ctes]) if self.random.random() < 0.1 else "s"
+        elif not depth:
+            relation = "t"
+        elif self.random.random() < 0.7:
             relation = f"({self.query(depth - 1)})"
         else:
-            relation = self.pick(["t", "t", "s", *self.ctes, *self.ctes])
+            relation = f"w{alias}"
+            self.ctes[relation] = self.query(depth - 1)
         return f"{relation} {alias}", [f"{alias}.{name}" for name in COLUMNS]
 
     def joined(self, depth):
-        text, columns = self.source(depth)
-        for i in range(self.pick([0, 0, 1, 1, 2])):
-            right, more = self.source(max(depth - 1, 0))
-            text += f" {self.pick(['INNER', 'LEFT', 'RIGHT', 'FULL'])} JOIN {right}"
-            if not i and self.random.random() < 0.25:
+        """FROM, and its columns, with those that come from t repeated to make them likelier."""
+        depths = [depth] + [None] * self.pick([0, 0, 1, 1, 2])
+        self.random.shuffle(depths)
+        text, columns = "", []
+        for i, each in enumerate(depths):
+            right, more = self.source(each)
+            more += [] if each is None else more[1:] * 3
+            join = f"{text} {self.pick(['INNER', 'LEFT', 'RIGHT', 'FULL'])} JOIN {right}"
+            if not i:
+                text = right
+            elif len(depths) == 2 and self.random.random() < 0.25:
                 name = self.pick(COLUMNS)
                 rest = [column for column in columns + more if not column.endswith(name)]
-                return f"{text} USING ({name})", [name, name, *rest]
-            text += f" ON {self.pick(columns)} = {self.pick(more)}"
-            columns = columns + more
-            if self.random.random() < 0.5:
-                text += f" AND {self.condition(columns, 1)}"
+                return f"{join} USING ({name})", [name] * 4 + rest
+            else:
+                text = f"{join} ON {self.pick(columns)} = {self.pick(more)}"
+                if self.random.random() < 0.4:
+                    text += f" AND {self.condition(columns + more, 1)}"
+            columns += more
         return text, columns
 
-    def select(self, depth):
+    def select(self, depth, filtered):
         source, columns = self.joined(depth)
-        clauses = f" WHERE {self.condition(columns, 2)}" if self.random.random() < 0.7 else ""
+        clauses = f" WHERE {self.condition(columns, 2)}" if filtered else ""
         items = [self.value(columns) for _ in COLUMNS]
         roll = self.random.random()
         if roll < 0.15:
             keys = [self.pick(columns), self.pick(columns)]
             items = [f"max({items[0]})", *keys]
             clauses += f" GROUP BY {', '.join(keys)} HAVING {self.condition(items, 0)}"
-        elif roll < 0.3:
-            by = self.pick(["", f"PARTITION BY {self.pick([*columns, f'0 + {items[1]}'])}"])
+        elif roll < 0.35:
+            by = self.pick(["", f"PARTITION BY {self.pick(columns)}"])
             items[0] = f"sum({items[0]}) OVER ({by}) % 4"
         listed = ", ".join(f"{item} AS {name}" for item, name in zip(items, COLUMNS, strict=True))
         return f"SELECT {self.pick(['', '', 'DISTINCT '])}{listed} FROM {source}{clauses}"
 
     def query(self, depth):
-        text = self.select(depth)
+        text = self.select(depth, filtered=self.random.random() < 0.25)
         roll = self.random.random()
         if roll < 0.2:
-            text += f" {self.pick(['UNION ALL', 'UNION', 'INTERSECT', 'EXCEPT'])} {self.select(0)}"
-        elif roll < 0.3:
-            text += " ORDER BY 2, 3, 1 LIMIT 4"
-        return text
+            branches = [text, self.select(None, filtered=False)]
+            self.random.shuffle(branches)
+            return self.pick([" UNION ALL ", " UNION ", " INTERSECT ", " EXCEPT "]).join(branches)
+        return f"{text} ORDER BY 2, 3, 1 LIMIT 4" if roll < 0.4 else text
 
     def statement(self):
-        definitions = []
-        for name in ["w1", "w2"][: self.pick([0, 0, 1, 2])]:
-            definitions.append(f"{name} AS ({self.query(0)})")
-            self.ctes.append(name)
-        return ("WITH " + ", ".join(definitions) + " " if definitions else "") + self.query(1)
+        text = self.select(self.pick([0, 1, 1, 2]), filtered=True)
+        ctes = ", ".join(f"{name} AS ({query})" for name, query in self.ctes.items())
+        return f"WITH {ctes} {text}" if ctes else text
 
 
 def result(sql, rows, others):
@@ -137,8 +150,6 @@ def test_pruning_never_changes_a_result(run, tmp_path):
         generator = Generator(seed)
         sql = generator.statement()
         done = run("partitions", table, sql, "--format", "json", status=None)
-        if "never reads" in done.stderr:
-            continue
         assert done.returncode == 0, f"{sql}\n{done.stderr}"
         values = [json.loads(line)["values"] for line in done.stdout.splitlines()]
         selected = {(each["p"], each["q"]) for each in values}
@@ -151,4 +162,4 @@ def test_pruning_never_changes_a_result(run, tmp_path):
             others = [tuple(generator.pick(some) for _ in COLUMNS) for _ in range(5)]
             kept = [row for row in rows if row[1:] in selected]
             assert result(sql, rows, others) == result(sql, kept, others), f"seed {seed}: {sql}"
-    assert pruned > QUERIES / 8
+    assert pruned > QUERIES / 4
