@@ -28,13 +28,6 @@ static bool split_conjunction(Work *work, const Syntax *condition, Parts *condit
     return true;
 }
 
-/* Whether a join keeps the rows of that input even without a match. */
-static bool preserves(const Relation *relation, uint32_t input) {
-    return relation->kind == RELATION_JOIN &&
-           (is_part(relation->syntax, PART_FULL_JOIN) ||
-            is_part(relation->syntax, input ? PART_RIGHT_JOIN : PART_LEFT_JOIN));
-}
-
 /* A condition that does not bind is reported where it reaches a scan, if it does. */
 static bool may_be_true(Work *work, const Syntax *condition) {
     enum { BUDGET = 100000, STEPS_IN_ITS_STEP = 16 };

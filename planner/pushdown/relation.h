@@ -32,6 +32,13 @@ struct Relation {
     unsigned visited; /* for whoever walks the graph */
 };
 
+/* Whether a join keeps the rows of that input even without a match. */
+static inline bool preserves(const Relation *relation, uint32_t input) {
+    return relation->kind == RELATION_JOIN &&
+           (is_part(relation->syntax, PART_FULL_JOIN) ||
+            is_part(relation->syntax, input ? PART_RIGHT_JOIN : PART_LEFT_JOIN));
+}
+
 /* NULL on failure, or if the work's limit is passed. */
 Relation *relation_of_statement(Work *work, const Syntax *statement);
 

@@ -125,6 +125,35 @@ static const char *find_obstacle(const Translation *translation, const Step *ste
     return NULL;
 }
 
+static bool has_no_column(Work *work, const Syntax *node) {
+    for (uint32_t i = 0; node->kind > SYNTAX_UNKNOWN && i < node->count; i++)
+        if (!has_no_column(work, node->args[i]))
+            return false;
+    return node->kind != SYNTAX_COLUMN && work_spend(work, 1);
+}
+
+/* The expression that an attribute has in every row, as in WITH params AS (SELECT 7 AS days); or
+ * NULL. An outer join or a grouping set may put NULL in its place, and then there is none. */
+static const Syntax *find_constant(Work *work, const Relation *relation, uint32_t attribute) {
+    while (attribute != NO_ATTRIBUTE && work_spend(work, 1)) {
+        const Attribute *found = &relation->heading->attributes[attribute];
+        uint32_t input = 0;
+        if (relation->kind == RELATION_PROJECT && found->expression)
+            return has_no_column(work, found->expression) ? found->expression : NULL;
+        if (relation->kind == RELATION_PROJECT || relation->kind == RELATION_JOIN) {
+            input = found->sources[0] == NO_ATTRIBUTE;
+            if (is_merged(relation, attribute) || preserves(relation, !input))
+                return NULL;
+            attribute = found->sources[input];
+        } else if (relation->kind != RELATION_FILTER) {
+            return NULL;
+        }
+        if (attribute != NO_ATTRIBUTE)
+            relation = relation->inputs.items[input];
+    }
+    return NULL;
+}
+
 /* Goes down until the column is a scan's, is computed, or can go no further. `compared` says that
  * only its order matters. It is out of line to keep the frame of translate small. */
 __attribute__((noinline)) static Site follow(const Translation *translation, Site site,
@@ -144,6 +173,10 @@ __attribute__((noinline)) static Site follow(const Translation *translation, Sit
             return (Site){.node = bare_column(work, column, found->name)};
         if (relation->kind == RELATION_PROJECT && found->expression)
             return (Site){found->expression, step->below, relation->outer};
+        bool beside = relation->kind == RELATION_JOIN && source_of(step, attribute) == NO_ATTRIBUTE;
+        const Syntax *constant = beside ? find_constant(work, relation, attribute) : NULL;
+        if (constant)
+            return (Site){constant, step, NULL};
         const char *obstacle = find_obstacle(translation, step, attribute, compared);
         if (obstacle)
             return (Site){.node = unknown_syntax(work, obstacle, column->span)};

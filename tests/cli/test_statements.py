@@ -66,7 +66,8 @@ class Generator:
         alias = f"r{next(self.numbers)}"
         if depth is None:
             # A second scan would often select what a fault in the first one drops.
-            relation = self.pick(["t", *self.ctes]) if self.random.random() < 0.1 else "s"
+            again = self.pick(["t", *self.ctes])
+            relation = self.pick([again, "(SELECT 0 AS v, 1 AS p, 2 AS q)"] + ["s"] * 8)
         elif not depth:
             relation = "t"
         elif self.random.random() < 0.7:

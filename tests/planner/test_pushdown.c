@@ -93,6 +93,15 @@ CASES(respects_outer_joins,
     {"SELECT 1 FROM s LEFT JOIN t ON s.v = n LEFT JOIN u ON a = 'x' WHERE k IS NULL", EVERYTHING},
     {"SELECT 1 FROM s, t RIGHT JOIN u ON u.v = n WHERE a IS NULL", EVERYTHING})
 
+CASES(takes_constants_from_the_other_side,
+    {"WITH p AS (SELECT 'x' AS b, 1 + 2 AS m) SELECT 1 FROM t, p WHERE a = p.b AND k = m", "x3"},
+    {"SELECT 1 FROM (SELECT 'x' b FROM s WHERE v = 1) p, u LEFT JOIN t ON true WHERE a = p.b", ALL_OF_X},
+    {"SELECT 1 FROM (SELECT 'x' b) p JOIN u ON true LEFT JOIN t ON a = p.b", ALL_OF_X},
+    {"SELECT 1 FROM t LEFT JOIN (SELECT 'x' b) p ON n = 1 WHERE a = coalesce(b, 'y')", EVERYTHING},
+    {"SELECT 1 FROM t, (s LEFT JOIN (SELECT 'x' b) p ON v = 1) WHERE a = coalesce(b, 'y')", EVERYTHING},
+    {"SELECT 1 FROM t, (SELECT 'x' b UNION SELECT 'y') p WHERE a = b", EVERYTHING},
+    {"SELECT 1 FROM t, (SELECT lower(v) b, count(1) c FROM s) p WHERE a = b AND k = c", EVERYTHING})
+
 CASES(merges_using,
     {"SELECT 1 FROM t JOIN t u USING (a, k) WHERE a = 'x' AND k + 1 = 2", "x1"},
     {"SELECT 1 FROM s JOIN t USING (a) WHERE upper(a) = 'X'", ALL_OF_X},
@@ -257,6 +266,7 @@ START_TEST(survives_running_out_of_memory) {
 }
 END_TEST
 
-TESTS(resolves_names, follows_ctes, respects_outer_joins, merges_using, enters_set_operations,
-      stops_where_rows_depend_on_each_other, finds_every_scan, refuses_what_athena_would,
-      takes_parameters_and_unknown_columns, stays_cheap_and_shallow, survives_running_out_of_memory)
+TESTS(resolves_names, follows_ctes, respects_outer_joins, takes_constants_from_the_other_side,
+      merges_using, enters_set_operations, stops_where_rows_depend_on_each_other, finds_every_scan,
+      refuses_what_athena_would, takes_parameters_and_unknown_columns, stays_cheap_and_shallow,
+      survives_running_out_of_memory)
