@@ -1,6 +1,7 @@
 """Times whole queries on MinIO, each engine alone beside the same engine with the planner.
 
-Then times planning alone. The arguments pick parts: planning, duckdb, polars, arrow.
+It times planning alone too.
+Arguments pick parts: planning, duckdb, duckdb-download, polars, arrow.
 Every query starts cold, and every answer is checked.
 """
 
@@ -16,6 +17,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +61,9 @@ def plan_for(choice: Choice) -> prefixplan.Plan:
     return Table.parse(LAKE.definition()).plan(lakes.condition(choice))
 
 
-def duckdb_alone(store: Store, choice: Choice) -> int:
+def duckdb_alone(store: Store, choice: Choice, download: bool = False) -> int:
     connection = connect_duckdb()
+    connection.execute(f"SET force_download = {download}")
     connection.execute(
         "CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, REGION ?, USE_SSL false, "
         "URL_STYLE 'path')",
@@ -72,16 +75,11 @@ def duckdb_alone(store: Store, choice: Choice) -> int:
     return int(connection.fetchall()[0][0])
 
 
-def duckdb_planned(store: Store, choice: Choice, whole_files: bool = False) -> int:
+def duckdb_planned(store: Store, choice: Choice, download: bool = False) -> int:
     connection = connect_duckdb()
-    connection.execute(f"SET force_download = {whole_files}")
+    connection.execute(f"SET force_download = {download}")
     rows = prefixplan.duckdb.scan(plan_for(choice), store=store, connection=connection)
     return int(rows.aggregate("sum(length(body))").fetchall()[0][0])
-
-
-def duckdb_tuned(store: Store, choice: Choice) -> int:
-    """Spares the HEAD that DuckDB sends for each file that it has not listed itself."""
-    return duckdb_planned(store, choice, whole_files=True)
 
 
 def polars_total(rows: pl.LazyFrame, choice: Choice) -> int:
@@ -131,7 +129,9 @@ def arrow_planned(store: Store, choice: Choice) -> int:
 
 # Each engine alone, and then with the planner.
 ENGINES: dict[str, list[Query]] = {
-    "duckdb": [duckdb_alone, duckdb_planned, duckdb_tuned],
+    "duckdb": [duckdb_alone, duckdb_planned],
+    # This spares the HEAD that DuckDB sends for each file that it has not listed itself.
+    "duckdb-download": [partial(query, download=True) for query in (duckdb_alone, duckdb_planned)],
     "polars": [polars_alone, polars_planned],
     "arrow": [arrow_alone, arrow_planned],
 }
@@ -172,7 +172,7 @@ def seconds(query: Query, store: Store, choice: Choice) -> float:
     total = query(store, choice)
     elapsed = time.perf_counter() - start
     if total != len(LAKE.selected_keys(choice)) * ROWS * 8:
-        sys.exit(f"{query.__name__} gave a wrong answer")
+        sys.exit(f"{query} gave a wrong answer")
     return elapsed
 
 
@@ -190,20 +190,18 @@ def compare_engines(names: list[str]) -> None:
         minio.fill("lake", dict.fromkeys(LAKE.object_keys(), data.getvalue()))
         os.environ.update(minio.environment())
         store, relay = Store.from_environment(endpoint=minio.endpoint), Relay(minio.endpoint)
-        print(f"{len(LAKE.object_keys()):,} Parquet files on MinIO; the best round, and its LIST requests")
+        print(f"{len(LAKE.object_keys()):,} Parquet files on MinIO: best time, LIST requests")
         print(f"{'':36}{'alone':>17}{'with the planner':>21}{'ratio':>9}  target")
         for engine, (name, choice, target, rounds) in itertools.product(names, QUERIES):
             queries = ENGINES[engine]
             lists = [count_lists(query, store, relay, choice) for query in queries]
             times = [[seconds(query, store, choice) for query in queries] for _ in range(rounds)]
-            best = [min(column) for column in zip(*times, strict=True)]
-            for i, query in enumerate(queries[1:], 1):
-                ratio = best[0] / best[i]
-                print(
-                    f"{query.__name__:16}{name:20}{best[0]:10.3f} s {lists[0]:4}{best[i]:14.3f} s "
-                    f"{lists[i]:4}{ratio:8.2f}x  {target:.2g}x {verdict(ratio >= target)}",
-                    flush=True,
-                )
+            alone, planned = map(min, zip(*times, strict=True))
+            print(
+                f"{engine:16}{name:20}{alone:10.3f} s {lists[0]:4}{planned:14.3f} s {lists[1]:4}"
+                f"{alone / planned:8.2f}x  {target:.2g}x {verdict(alone / planned >= target)}",
+                flush=True,
+            )
 
 
 # ---- Planning alone ----

@@ -83,9 +83,10 @@ def schema_history(
             raise Error(f"{key!r} is not a partition key of {table.name}")
     store = store or Store.from_environment()
     plan = table.plan(filter, params, now=now)._warned()
-    inspector = Inspector(table, store, connection)
+    firsts = _first_files(plan, store)
+    inspector = Inspector(table, firsts, store, connection)
     series: dict[tuple[Value, ...], list[File]] = {}
-    for file in _first_files(plan, store):
+    for file in firsts:
         series.setdefault(tuple(file.values[key] for key in by), []).append(file)
     for files in series.values():
         history.partitions += len(files)

@@ -45,6 +45,8 @@ class Shape:
         self.data = _types.struct([(c.name, _types.parse(c.type)) for c in table.columns])
         self.keys = _types.struct([(key.name, _types.parse(key.type)) for key in table.keys])
         self.row = _types.struct(self.data.fields + self.keys.fields)
+        if self._setting("parquet.column.index.access", "").lower() == "true":
+            raise Error("the readers find Parquet's columns by name, not by position")
         if self.format != "parquet" and int(self._setting("skip.footer.line.count", "0")):
             raise Error("the readers cannot skip a footer, as skip.footer.line.count asks")
         if self.format == "csv" and any(column.children for column in self.data.children):
@@ -103,8 +105,8 @@ def engine_path(path: str) -> str:
     return rest if rest.startswith("/") else os.path.join(os.getcwd(), rest)
 
 
-def is_remote(table: Table) -> bool:
-    return engine_path(table.layout).startswith("s3://")
+def is_remote(path: str) -> bool:
+    return engine_path(path).startswith("s3://")
 
 
 def key_texts(file: File) -> list[str | None]:

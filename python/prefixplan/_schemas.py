@@ -16,11 +16,11 @@ class Inspector:
     """A schema maps each column's name, in lower case, to its type."""
 
     def __init__(
-        self, table: Table, store: Store, connection: duckdb.DuckDBPyConnection | None
+        self, table: Table, files: list[File], store: Store, connection: reading.Connection | None
     ) -> None:
         self._shape = Shape(table)
         self._connection = connection or duckdb.default_connection()
-        reading.authorize(self._connection, table, store)
+        reading.authorize(self._connection, table, files, store)
         self.declared = {
             name.lower(): _spelled(self._connection.type(reading.type_sql(type)))
             for name, type in self._shape.stored({}).fields

@@ -52,7 +52,7 @@ def scan(
     shape = Shape(plan.table)
     store = store or Store.from_environment()
     files = _reading.with_data(plan.files(store))
-    filesystem = filesystem or _filesystem(plan.table, store)
+    filesystem = filesystem or _filesystem(files, store)
     format = _format(shape, files)
     keys = pa.schema(_type(shape.keys))
 
@@ -143,8 +143,8 @@ def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
     )
 
 
-def _filesystem(table: Table, store: Store) -> pyarrow.fs.FileSystem:
-    if not _reading.is_remote(table):
+def _filesystem(files: list[File], store: Store) -> pyarrow.fs.FileSystem:
+    if not files or not _reading.is_remote(files[0].path):
         return pyarrow.fs.LocalFileSystem()
     settings: dict[str, Any] = {
         "endpoint_override": store.endpoint,

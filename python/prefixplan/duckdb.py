@@ -39,7 +39,7 @@ def scan(
     if not files:
         nulls = (f"NULL::{type_sql(type)} AS {_name(name)}" for name, type in shape.row.fields)
         return connection.sql(f"SELECT {', '.join(nulls)} WHERE false")
-    authorize(connection, plan.table, store)
+    authorize(connection, plan.table, files, store)
     groups = [[file for file in files if _is_gzip(file.path) == gzip] for gzip in (False, True)]
     selects = (_select(connection, shape, group) for group in groups if group)
     return connection.sql(" UNION ALL ".join(selects))
@@ -95,6 +95,10 @@ def type_sql(type: Type) -> str:
     return type.kind.upper()
 
 
+def _setting(connection: Connection, name: str) -> object:
+    return connection.sql(f"SELECT current_setting({_literal(name)})").fetchall()[0][0]
+
+
 def _patterns(connection: Connection, paths: list[str]) -> list[str]:
     """DuckDB takes every path for a pattern, and what follows a '?' in S3 for its settings.
 
@@ -103,7 +107,7 @@ def _patterns(connection: Connection, paths: list[str]) -> list[str]:
     if paths[0].startswith("s3://") and re.search(r"[*?\[]", "".join(paths)):
         if any("?" in path for path in paths):
             connection.execute("SET s3_url_compatibility_mode = true")
-        if connection.sql("SELECT current_setting('s3_url_compatibility_mode')").fetchall()[0][0]:
+        if _setting(connection, "s3_url_compatibility_mode"):
             return paths
     return [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
 
@@ -125,11 +129,13 @@ def _key_table(paths: list[str], files: list[File]) -> str:
     return f"""(SELECT unnest(from_json({_literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
 
 
-def authorize(connection: Connection, table: Table, store: Store) -> None:
+def authorize(connection: Connection, table: Table, files: list[File], store: Store) -> None:
     """Lets DuckDB read a table's files with the settings that listed them."""
-    if not _reading.is_remote(table):
+    # An index may place a partition anywhere.
+    roots = {table.root if file.path.startswith(table.root) else file.location for file in files}
+    scope = sorted(map(_reading.engine_path, filter(_reading.is_remote, roots)))
+    if not scope:
         return
-    scope = _reading.engine_path(table.root)
     settings: dict[str, object] = {
         "scope": scope,
         "region": store.region or "us-east-1",
@@ -141,7 +147,7 @@ def authorize(connection: Connection, table: Table, store: Store) -> None:
     if store.endpoint:
         scheme, _, host = store.endpoint.rstrip("/").rpartition("://")
         settings |= {"endpoint": host, "use_ssl": scheme.lower() != "http", "url_style": "path"}
-    name = "prefixplan_" + hashlib.sha256(scope.encode()).hexdigest()[:16]
+    name = "prefixplan_" + hashlib.sha256(repr(scope).encode()).hexdigest()[:16]
     # Parameters keep the keys out of error messages and logs.
     slots = ", ".join(f"{setting} ?" for setting in settings)
     statement = f"CREATE OR REPLACE TEMPORARY SECRET {name} (TYPE s3, {slots})"
@@ -153,15 +159,32 @@ def authorize(connection: Connection, table: Table, store: Store) -> None:
 _Read = tuple[str, list[str]]
 
 
+def _shifts_times(connection: Connection, shape: Shape, paths: list[str]) -> bool:
+    """Whether DuckDB would give the files' instants in a local time, where Athena gives UTC."""
+    if shape.data == shape.data.substituted("timestamp", "string"):
+        return False
+    if _setting(connection, "TimeZone") in ("UTC", "Etc/UTC"):
+        return False
+    sample = reader(connection, "read_parquet", _reading.samples(paths), union_by_name=True)
+    return any("WITH TIME ZONE" in str(type) for type in connection.sql(f"FROM {sample}").types)
+
+
 def _parquet(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
+    stored = shape.data
+    values = [f"data.{_name(name)}" for name in stored.names]
+    if _shifts_times(connection, shape, paths):
+        # Of all the casts, only that from text to TIMESTAMP_NS applies the offset.
+        stored = shape.data.substituted("timestamp", "string")
+        values = [
+            f"{value}::{type_sql(type.substituted('timestamp', 'timestamp_ns'))}::{type_sql(type)}"
+            for value, type in zip(values, shape.data.children, strict=True)
+        ]
     schema = {
         name: {"name": name, "type": type_sql(type), "default_value": None}
-        for name, type in shape.data.fields
+        for name, type in stored.fields
     }
-    call = reader(
-        connection, "read_parquet", paths, f", schema = MAP {_literal(schema)}", filename=FILE
-    )
-    return call, [f"data.{_name(name)}" for name in shape.data.names]
+    raw = f", schema = MAP {_literal(schema)}"
+    return reader(connection, "read_parquet", paths, raw, filename=FILE), values
 
 
 def csv_options(shape: Shape) -> Mapping[str, Any]:

@@ -53,10 +53,8 @@ def scan(
     table = source if isinstance(source, Table) else source.table
     shape = Shape(table)
     store = store or Store.from_environment()
-    access: dict[str, Any] = {"glob": False}
-    if _reading.is_remote(table):
-        options = _storage_options(store) | (storage_options or {})
-        access |= {"storage_options": options, "credential_provider": None}
+    options = _storage_options(store) | (storage_options or {})
+    access = {"glob": False, "storage_options": options, "credential_provider": None}
 
     def batches(
         columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _size: int | None
@@ -226,6 +224,7 @@ def _csv(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame
 def _json(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
     # scan_ndjson would take the paths for patterns.
     lines = pl.scan_lines(paths, name="line", include_file_paths=FILE, **access)
+    lines = lines.with_columns(pl.col("line").str.strip_prefix("\ufeff"))
     kept = lines.filter(pl.col("line").str.contains(r"\S")).collect()
     ends = pl.concat([kept.head(100), kept.tail(100)])
     stored = shape.stored(_names(pl.Struct(_parse_json(ends, None).schema)))

@@ -15,6 +15,8 @@ import pytest
 from support.engines import connect_duckdb, start_spark
 from support.minio import Minio
 
+ZONE = "Asia/Tokyo"  # the sessions' own, on which no value may depend
+
 
 @pytest.fixture(scope="session", autouse=True)
 def minio():
@@ -81,7 +83,7 @@ def spark(tmp_path_factory, disk):
         "fs.viewfs.mounttable.lake.linkFallback": disk.as_uri(),
     }
     settings = {f"spark.hadoop.{name}": value for name, value in hadoop.items()}
-    settings["spark.sql.session.timeZone"] = "Asia/Tokyo"  # which no value may depend on
+    settings["spark.sql.session.timeZone"] = ZONE
     session = start_spark("local-cluster[2,1,1024]", tmp_path_factory.mktemp("spark"), settings)
     tracker = session.sparkContext._jsc.sc().statusTracker()
     deadline = time.monotonic() + 600
@@ -101,7 +103,7 @@ def engine(request):
 def read(engine, request):
     """read(source) gives the engine's result as a pyarrow table."""
     if engine == "duckdb":
-        connection = connect_duckdb()
+        connection = connect_duckdb().execute(f"SET TimeZone = '{ZONE}'")
         return lambda source: prefixplan.duckdb.scan(source, connection=connection).to_arrow_table()
     if engine == "arrow":
         return lambda source: prefixplan.arrow.scan(source).to_table()

@@ -130,13 +130,19 @@ def test_a_predicate_selects_what_its_sql_does(lake, predicate, sql):
     assert list(plan(table, pushed).prefixes()) == list(table.plan(sql).prefixes())
 
 
+@pytest.mark.filterwarnings("error")
 def test_only_the_filter_s_partitions_are_listed(lake, monkeypatch):
     table, rows = lake("projected", place="s3")
     listed, splits = [], prefixplan.Plan.splits
     monkeypatch.setattr(
         prefixplan.Plan, "splits", lambda *args: listed.append(args[0].count) or splits(*args)
     )
-    frame = scan(table).filter(region == "eu").filter(dt == "2026/02/10").select("id")
+    frame = (
+        scan(table)
+        .filter(region == "eu")
+        .filter(dt == "2026/02/10", pl.col("id") >= 0)
+        .select("id")
+    )
     assert not listed
     expected = [row["id"] for row in rows if (row["region"], row["dt"]) == ("eu", "2026/02/10")]
     assert frame.collect()["id"].to_list() == expected

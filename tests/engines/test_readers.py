@@ -3,7 +3,7 @@
 import gzip
 import io
 import json
-from datetime import date
+from datetime import date, datetime
 
 import prefixplan
 import prefixplan.arrow
@@ -141,6 +141,56 @@ def test_an_escape_is_honoured_or_refused(read, engine, put, storage, data, expe
         assert read(table).to_pylist() == [{"x": expected, "y": 1, "k": 1}]
 
 
+def test_parquet_s_timestamps_are_read_in_utc(read, put):
+    time, files = datetime(2026, 1, 2, 3, 4, 5, 6000), {}
+    for i, type in enumerate([pa.timestamp("ns"), pa.timestamp("us"), pa.timestamp("ms", "UTC")]):
+        data = io.BytesIO()
+        table = pa.table({"t": pa.array([time], type)})
+        pq.write_table(table, data, use_deprecated_int96_timestamps=i == 0, store_schema=False)
+        files[f"k=1/{i}"] = data.getvalue()
+    table = two_partitions(put("local", files), "t timestamp", FORMATS["parquet"])
+    assert read(table)["t"].to_pylist() == [time] * 3
+
+
+def test_parquet_s_maps_are_read(read, engine, put):
+    data = io.BytesIO()
+    pq.write_table(pa.table({"m": pa.array([{"a": 1}], pa.map_(pa.string(), pa.int32()))}), data)
+    root = put("local", {"k=1/f": data.getvalue()})
+    (found,) = read(two_partitions(root, "m map<string,int>", FORMATS["parquet"]))["m"].to_pylist()
+    assert found == [{"key": "a", "value": 1} if engine == "polars" else ("a", 1)]
+
+
+@pytest.mark.parametrize(
+    ("format", "lines"),
+    [
+        ("tsv", ["1\ta", "2\tb"]),
+        ("json", ['{"id": 1, "x": "a"}', "", '{"id": 2, "x": "b"}']),
+    ],
+)
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_text_may_come_from_windows(read, engine, put, format, lines, mark):
+    root = put("local", {"k=1/f": (mark + "\r\n".join(lines)).encode()})
+    table = two_partitions(root, "id int, x string", FORMATS[format])
+    if mark and (engine, format) == ("duckdb", "json"):
+        with pytest.raises(Exception, match="byte order mark"):
+            read(table)
+    else:
+        assert read(table).to_pydict() == {"id": [1, 2], "x": ["a", "b"], "k": [1, 1]}
+
+
+def test_an_index_may_place_a_partition_anywhere(read, put, run, tmp_path):
+    root, elsewhere = (put("s3", {"k=1/f": parquet([{"id": id}])}) for id in (1, 2))
+    path, index = tmp_path / "t.sql", tmp_path / "t.index"
+    path.write_text(
+        "CREATE EXTERNAL TABLE t (id bigint) PARTITIONED BY (k int) STORED AS PARQUET "
+        f"LOCATION '{root}'"
+    )
+    script = f"ALTER TABLE t ADD PARTITION (k = 1) PARTITION (k = 2) LOCATION '{elsewhere}k=1/';"
+    run("index", "add", path, "--index", index, input=script)
+    rows = read(prefixplan.Table.load(path, index=index)).to_pylist()
+    assert ordered(rows) == [{"id": 1, "k": 1}, {"id": 2, "k": 2}]
+
+
 def test_hive_s_default_text_keeps_empty_strings_and_quotes(read, put):
     root = put("local", {"k=1/f": b'a\x01\x01\\N\n"b\x01,\x01 c \n'})
     rows = read(two_partitions(root, "x string, y string, z string", "")).to_pylist()
@@ -181,6 +231,7 @@ def test_a_table_needs_no_keys(read, put):
     ("columns", "storage", "properties", "message"),
     [
         ("id int", "STORED AS ORC", "", "stored as orc"),
+        ("id int", "STORED AS PARQUET", "'parquet.column.index.access' = 'true',", "by name"),
         ("id array<int>", "", "", "nested columns"),
         ("id uniontype<int>", "STORED AS PARQUET", "", "do not know the type"),
         ("id int", "", "'skip.footer.line.count' = '1',", "footer"),

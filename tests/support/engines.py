@@ -11,13 +11,16 @@ from pyspark.sql import SparkSession
 
 def connect_duckdb() -> duckdb.DuckDBPyConnection:
     """conda-forge's httpfs is unsigned, and lies in the environment."""
-    return duckdb.connect(
+    connection = duckdb.connect(
         config={
             "allow_unsigned_extensions": True,
             "autoinstall_known_extensions": False,
             "extension_directory": f"{sys.prefix}/duckdb/extensions",
         }
     )
+    # A request that no test's secret covers must fail here, not go to AWS.
+    connection.execute("LOAD httpfs; SET s3_endpoint = '127.0.0.1:1'; SET s3_url_style = 'path'")
+    return connection
 
 
 def start_spark(master: str, folder: Path, settings: dict[str, str]) -> SparkSession:
