@@ -1,6 +1,7 @@
 #include "planner/empty.h"
 
 #include "planner/explain/literal.h"
+#include "planner/explain/wrapped.h"
 #include "planner/pruner.h"
 
 enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_VISITS = 4000 };
@@ -28,9 +29,8 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
                                               ? "%s compares text, and %s, so nothing matches"
                                               : "%s matches no partition: %s",
                                           written, meant.cause);
-    if (meant.sql)
-        task_suggest(probe->owner, warning, "write %s%s", meant.sql,
-                     test.count > 1 ? ", and the other values likewise" : "");
+    task_suggest(probe->owner, warning, "%s%s", meant.fix,
+                 test.count > 1 ? ", and the other values likewise" : "");
     return true;
 }
 
@@ -87,7 +87,13 @@ static void warn_unmet(Probe *probe, const Expr *condition) {
     pfx_diagnostic *warning = task_report(
         probe->owner, PFX_WARNING, "no-match", condition->span, "no partition meets %s%s",
         condition_quote(probe, condition), buffer_text(&values).data);
-    if (is_plain)
+    const char *fix = is_plain ? NULL : wrapped_fix(probe, condition);
+    if (fix)
+        task_suggest(probe->owner, warning, "%s", fix);
+    else if (is_plain && literal_is_no_date(probe, test.level, *test.values))
+        task_suggest(probe->owner, warning,
+                     "write a date that exists, spelled as those values are");
+    else if (is_plain)
         suggest_growth(probe, warning, test.level);
 }
 
@@ -122,7 +128,7 @@ static const char *suggest_for_pair(Probe *probe, const Suspects *suspects) {
     const Space *space = probe_space(probe, a.level);
     const KeyTest *upper = comparison_is_upper(a.comparison) ? &a : &b;
     if (!space->sorted)
-        return "its text does not sort as its values do: list them with IN";
+        return text_order_fix(probe, a.level);
     return value_compare(space->type, (upper == &a ? &b : &a)->values, upper->values) > 0
                ? "the lower bound is above the upper one: swap them, or join them with OR"
                : NULL;

@@ -1,6 +1,7 @@
 /* Conditions that work, but probably not as they were meant to. */
 #include "planner/eval.h"
 #include "planner/explain/findings.h"
+#include "planner/explain/wrapped.h"
 #include "planner/where/spelling.h"
 
 enum { MOST_LITERALS = 1000, SAMPLED_VALUES = 2000 };
@@ -14,33 +15,25 @@ static bool is_reported(const Explanation *explanation, Span span) {
     return false;
 }
 
-/* How many more partitions a comparison would keep with another operator and constant. */
-static Wide gain_with(Probe *probe, const Expr *compare, Comparison comparison, Value value) {
-    Expr constant = *compare->args[1], changed = *compare;
-    constant.constant = value;
-    changed.comparison = comparison;
-    changed.args = (const Expr *[]){compare->args[0], &constant};
-    const Node *before = probe_prune(probe, compare), *after = probe_prune(probe, &changed);
-    return before && after ? probe_count(probe, after) - probe_count(probe, before) : 0;
-}
-
 /* ---- Literals that the key would spell otherwise, or does not have ---- */
 
 static void report_spelling(Explanation *explanation, const KeyTest *test, Value value,
                             const Respelling *meant) {
     Probe *probe = &explanation->probe;
     const char *written = comparison_sql(probe, test->level, test->comparison, value);
-    const char *fix = meant->sql ? arena_printf(&probe->arena, "write %s", meant->sql) : NULL;
+    const char *fix = meant->fix;
     if (!comparison_is_ordering(test->comparison)) {
         FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
               "%s matches no partition: %s", literal_quote(probe, test->level, value),
               meant->cause);
         return;
     }
-    bool takes_last =
-        meant->comparison == COMPARE_LESS_EQUAL || meant->comparison == COMPARE_GREATER;
-    Wide gain =
-        gain_with(probe, test->expr, meant->comparison, takes_last ? meant->last : meant->first);
+    if (!probe_space(probe, test->level)->sorted) {
+        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+              "%s compares text, and %s", written, meant->cause);
+        return;
+    }
+    Wide gain = comparison_gain(probe, test->expr, meant->comparison, respelled_bound(meant));
     if (gain > 0 && meant->is_whole_start && test->comparison == COMPARE_LESS_EQUAL)
         FOUND(explanation, PFX_WARNING, "cut-off-end", test->span, fix,
               "%s leaves out the period that it names: %s, and longer text sorts later", written,
@@ -100,7 +93,7 @@ static void find_midnight_ends(Explanation *explanation, const Exprs *conjuncts)
             continue;
         Value next = end->constant, day = INTEGER_VALUE(next.integer / MICROS_PER_DAY);
         if (!time_add(next.integer, UNIT_DAY, 1, &next.integer) ||
-            gain_with(probe, bound, COMPARE_LESS, next) <= 0)
+            comparison_gain(probe, bound, COMPARE_LESS, next) <= 0)
             continue;
         FOUND(
             explanation, PFX_WARNING, "cut-off-end", end->span,
@@ -169,8 +162,7 @@ static void check_text_order(Explanation *explanation, unsigned level, const Key
         if (!error)
             continue;
         FOUND(explanation, PFX_WARNING, "text-order", either_bound(bounds)->span,
-              rule ? "compare it through date_parse, or let 'prefixplan where' list the values"
-                   : arena_printf(arena, "compare CAST(%s AS bigint) with numbers", name),
+              text_order_fix(probe, level),
               "%s is compared as text, not as %s, so this range %s %s", name,
               rule ? "a date" : "a number", error > 0 ? "takes in" : "leaves out",
               literal_quote(probe, level, value));
@@ -184,6 +176,24 @@ static void find_text_order(Explanation *explanation, const Exprs *conjuncts) {
         KeyBounds bounds = bounds_on(conjuncts, (int)level);
         if (type_is_text(table->keys[level].type) && either_bound(&bounds))
             check_text_order(explanation, level, &bounds);
+    }
+}
+
+static void find_ragged_concat(Explanation *explanation, const Exprs *conjuncts) {
+    Probe *probe = &explanation->probe;
+    for (size_t i = 0; i < conjuncts->count; i++) {
+        const Expr *range = conjuncts->items[i];
+        size_t width;
+        const Expr *part = range->kind == EXPR_COMPARE && comparison_is_ordering(range->comparison)
+                               ? find_ragged_part(probe, range->args[0], &width)
+                               : NULL;
+        if (!part)
+            continue;
+        const char *sql = condition_quote(probe, part);
+        FOUND(
+            explanation, PFX_WARNING, "text-order", range->args[0]->span,
+            arena_printf(&probe->arena, "pad each such part, as in lpad(%s, %zu, '0')", sql, width),
+            "%s is not padded, so the joined text does not sort as its numbers do", sql);
     }
 }
 
@@ -259,5 +269,6 @@ static void find_range_by_parts(Explanation *explanation, const Exprs *conjuncts
     check_chain(explanation, chain, count);
 }
 
-ConjunctionRule *const intent_rules[] = {find_missing_literals, find_midnight_ends, find_text_order,
-                                         find_range_by_parts, NULL};
+ConjunctionRule *const intent_rules[] = {find_missing_literals, find_midnight_ends,
+                                         find_text_order,       find_ragged_concat,
+                                         find_range_by_parts,   NULL};

@@ -80,6 +80,21 @@ const char *condition_quote(Probe *probe, const Expr *condition) {
     return sql_excerpt(&probe->arena, sql, QUOTED_BYTES).data;
 }
 
+const Node *probe_comparison(Probe *probe, const Expr *model, Comparison comparison, Value value) {
+    Expr constant = *model->args[1], changed = *model;
+    constant.constant = value;
+    changed.kind = EXPR_COMPARE;
+    changed.comparison = comparison;
+    changed.args = (const Expr *[]){model->args[0], &constant};
+    return probe_prune(probe, &changed);
+}
+
+Wide comparison_gain(Probe *probe, const Expr *compare, Comparison comparison, Value value) {
+    const Node *before = probe_prune(probe, compare);
+    const Node *after = probe_comparison(probe, compare, comparison, value);
+    return before && after ? probe_count(probe, after) - probe_count(probe, before) : 0;
+}
+
 /* ---- Dates ---- */
 
 /* 14-07-2026 or 7/14/2026 becomes year, month and day. Slashes suggest the month first. */
@@ -100,7 +115,8 @@ static bool take_year_last(Text *text, int fields[static 3]) {
     return true;
 }
 
-bool literal_time(const DateRule *rule, Text text, int64_t *time, Unit *precision) {
+/* The time that a literal names, in the rule's format or a usual one, and its finest field. */
+static bool literal_time(const DateRule *rule, Text text, int64_t *time, Unit *precision) {
     static const Unit units[] = {UNIT_YEAR, UNIT_MONTH,  UNIT_DAY,
                                  UNIT_HOUR, UNIT_MINUTE, UNIT_SECOND};
     text = text_trim(text);
@@ -122,6 +138,14 @@ bool literal_time(const DateRule *rule, Text text, int64_t *time, Unit *precisio
     *time = time_from_civil(civil);
     *precision = units[count - 1];
     return true;
+}
+
+bool literal_is_no_date(Probe *probe, unsigned level, Value value) {
+    const Key *key = &probe->plan->table->keys[level];
+    const DateRule *rule = key_date_rule(&probe->arena, key, probe_space(probe, level));
+    int64_t time;
+    Unit precision;
+    return rule && type_is_text(key->type) && !literal_time(rule, value.text, &time, &precision);
 }
 
 static Text text_of_value(Arena *arena, Type type, Value value) {
@@ -196,20 +220,29 @@ static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *m
     return false;
 }
 
-static const char *respelled_sql(Probe *probe, unsigned level, const Respelling *meant) {
+const char *text_order_fix(Probe *probe, unsigned level) {
+    const Key *key = &probe->plan->table->keys[level];
+    if (key_date_rule(&probe->arena, key, probe_space(probe, level)))
+        return "its text does not sort by time: use date_parse, or let 'prefixplan where' write it";
+    return arena_printf(&probe->arena, "compare CAST(%s AS bigint) with numbers",
+                        sql_name(&probe->arena, key->name));
+}
+
+static const char *respelling_fix(Probe *probe, unsigned level, const Respelling *meant) {
     const Key *key = &probe->plan->table->keys[level];
     Arena *arena = &probe->arena;
     Comparison comparison = meant->comparison;
-    bool is_one = !value_compare(key->type, &meant->first, &meant->last);
-    bool takes_last = comparison == COMPARE_LESS_EQUAL || comparison == COMPARE_GREATER;
-    if (is_one || comparison_is_ordering(comparison))
-        return comparison_sql(probe, level, comparison, takes_last ? meant->last : meant->first);
-    if (!probe_space(probe, level)->sorted)
-        return NULL;
-    return arena_printf(arena, "%s %sBETWEEN %s AND %s", sql_name(arena, key->name),
+    bool is_range =
+        comparison_is_ordering(comparison) || value_compare(key->type, &meant->first, &meant->last);
+    if (is_range && !probe_space(probe, level)->sorted)
+        return text_order_fix(probe, level);
+    if (!is_range || comparison_is_ordering(comparison))
+        return arena_printf(arena, "write %s",
+                            comparison_sql(probe, level, comparison, respelled_bound(meant)));
+    return arena_printf(arena, "write %s %sBETWEEN %s AND %s", sql_name(arena, key->name),
                         comparison == COMPARE_EQUAL ? "" : "NOT ",
-                        sql_literal(arena, key->type, meant->first),
-                        sql_literal(arena, key->type, meant->last));
+                        literal_quote(probe, level, meant->first),
+                        literal_quote(probe, level, meant->last));
 }
 
 bool literal_respell(Probe *probe, const KeyTest *test, Value value, Respelling *meant) {
@@ -228,7 +261,7 @@ bool literal_respell(Probe *probe, const KeyTest *test, Value value, Respelling 
             return false;
         meant->last = meant->first;
     }
-    meant->sql = respelled_sql(probe, test->level, meant);
+    meant->fix = respelling_fix(probe, test->level, meant);
     return value_compare(space->type, &meant->first, &value) != 0 && task_ok(&probe->task);
 }
 
