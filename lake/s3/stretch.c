@@ -72,7 +72,8 @@ static void aim(Stretch *stretch, Text finished) {
     set_query(stretch, false);
 }
 
-/* "a0" comes just after all in "a/", and lies outside it. */
+/* "a0" comes just after all in "a/", and lies outside it. No key comes between, so an object named
+ * exactly "a0" is passed over; only a climb, which follows an empty page, takes that risk. */
 static void move_out_of(Stretch *stretch, Text folder) {
     move_forward(stretch, text_head(folder, folder.length - 1), TEXT("0"));
 }
@@ -98,16 +99,22 @@ static bool end_is_doubtful(const Stretch *stretch) {
            path_folder(query->after).length > query->prefix.length;
 }
 
+/* Whether a page went from a-b/ into a/, and so does not show how much a-b/ holds. */
+static bool left_longer_sibling(Text after, Text last) {
+    return text_starts_with(text_from(last, text_shared_length(after, last)), TEXT("/"));
+}
+
 /* The store says that nothing follows under the prefix. */
 static void take_end(Stretch *stretch) {
     Text prefix = buffer_text(&stretch->prefix), last = buffer_text(&stretch->last), target;
     bool doubtful = end_is_doubtful(stretch), repeated = stretch->doubt == DOUBT_REPEATING;
+    bool repeat_settles = !left_longer_sibling(stretch->request.query.after, last);
     move_forward(stretch, last, TEXT(""));
     stretch->token.length = 0;
     if (doubtful && last.length && repeated) {
         aim(stretch, TEXT(""));
     } else if (doubtful && last.length) {
-        stretch->doubt = DOUBT_REPEATING;
+        stretch->doubt = repeat_settles ? DOUBT_REPEATING : DOUBT_NONE;
         if (find_target(stretch, TEXT(""), &target))
             set_query(stretch, false);
     } else if (doubtful && !repeated) {

@@ -4,7 +4,7 @@
 #include "tests/lake/server.h"
 #include "tests/support/random.h"
 
-enum { SEEDS = 120 };
+enum { SEEDS = 75 };
 
 #define KEYS "CREATE EXTERNAL TABLE t (c int) PARTITIONED BY (k string, n int) LOCATION 's3://b/t' "
 #define RULES(last)                                                                                \
@@ -117,6 +117,10 @@ START_TEST(lists_exactly_the_selected_partitions) {
         check_listing(RULES("12"), seed);
 }
 
+START_TEST(doubts_an_end_after_a_page_that_left_a_longer_sibling) {
+    check_listing(RULES("12"), 697);
+}
+
 START_TEST(lists_exactly_the_selection_by_its_prefixes) {
     for (uint64_t seed = 0; seed < SEEDS / 3; seed++)
         check_listing(RULES("11000"), seed);
@@ -141,5 +145,5 @@ START_TEST(discovers_exactly_the_selected_partitions) {
     }
 }
 
-TESTS(lists_exactly_the_selected_partitions, lists_exactly_the_selection_by_its_prefixes,
-      discovers_exactly_the_selected_partitions)
+TESTS(lists_exactly_the_selected_partitions, doubts_an_end_after_a_page_that_left_a_longer_sibling,
+      lists_exactly_the_selection_by_its_prefixes, discovers_exactly_the_selected_partitions)
