@@ -42,7 +42,7 @@ static inline bool image_is_checked(const Image *image, uint64_t byte) {
     return atomic_load_explicit(&image->checked[byte / INDEX_BLOCK], memory_order_relaxed);
 }
 
-/* Unchecked, for an image that is still being written. */
+/* Unchecked: for blocks that were checked before, or are still being written. */
 static inline uint64_t section_peek(const Section *section, uint64_t i) {
     uint64_t bit = i * section->width;
     return word_load(section->image->bytes + section->offset + bit / 8) >> bit % 8 & section->mask;
@@ -69,6 +69,11 @@ static inline Text section_text(const Section *section, uint64_t first, uint64_t
         image_is_checked(image, section->offset + end))
         return (Text){(const char *)image->bytes + section->offset + first, end - first};
     return section_text_slowly(section, first, end);
+}
+
+/* Checks the blocks of the numbers from `first` up to `end`, which may then be peeked at. */
+static inline void section_check(const Section *section, uint64_t first, uint64_t end) {
+    section_text(section, first * section->width / 8, end * section->width / 8);
 }
 
 /* The first i from `first` up to `end` whose number is `wanted` or more, where numbers never fall.

@@ -191,17 +191,19 @@ static bool entries_of_public(pfx_update *update, const pfx_value *values, const
         if (update->scratch.failed)
             return false;
         if (!text.data ||
-            !(text_equal(text, TEXT(HIVE_NULL)) || value_parse(key->type, text, &parsed)))
-            return task_fail(&update->task, PFX_INVALID, NOWHERE,
-                             "the value of the key %.*s is not of its type, %s", SHOW(key->name),
-                             pfx_table_key(table, key->position)->type_name);
+            !(text_equal(text, TEXT(HIVE_NULL)) || value_parse(key->type, text, &parsed))) {
+            task_fail(&update->task, PFX_INVALID, NOWHERE,
+                      "the value of the key %.*s is not of its type, %s", SHOW(key->name),
+                      pfx_table_key(table, key->position)->type_name);
+            return false;
+        }
         naming.values[level] = text;
     }
     const char *refusal = entries_of_naming(update, &naming, entries);
-    if (update->scratch.failed)
-        return false;
-    return !refusal || task_fail(&update->task, PFX_INVALID, NOWHERE,
-                                 "an index cannot hold this partition: %s", refusal);
+    if (refusal && !update->scratch.failed)
+        task_fail(&update->task, PFX_INVALID, NOWHERE, "an index cannot hold this partition: %s",
+                  refusal);
+    return !refusal && !update->scratch.failed;
 }
 
 pfx_status pfx_update_add(pfx_update *update, const pfx_value *values, const char *location,

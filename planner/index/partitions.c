@@ -33,6 +33,7 @@ typedef struct {
     uint32_t *ordinals; /* by level: those that the stem spells */
     Ending *endings; /* by ordinal, modulo their number; NULL if the stem is the whole location */
     uint32_t ending_mask;
+    Section last_ordinals;
     char *location;
     char *custom; /* room for a location that does not follow the layout */
     Arena scratch;
@@ -57,24 +58,28 @@ static inline pfx_status deliver(Lister *lister) {
     return index_is_sound(&lister->base.task, lister->index) ? PFX_OK : cursor_end(&lister->base);
 }
 
-__attribute__((noinline)) static void learn_ending(Lister *lister, Ending *ending,
-                                                   uint32_t ordinal) {
-    char *start = lister->stem_end->start;
-    ending->length = (uint8_t)(put_slot(start, lister->stem_end, ordinal) - start);
+__attribute__((noinline)) static pfx_status learn_ending(Lister *lister, uint32_t ordinal,
+                                                         size_t *length) {
+    Ending *ending = &lister->endings[ordinal & lister->ending_mask];
+    char *start = lister->stem_end->start, *end = put_slot(start, lister->stem_end, ordinal);
     memcpy(ending->text, start, sizeof ending->text);
+    ending->length = (uint8_t)(end - start);
     ending->tag = ordinal + 1;
+    *length = (size_t)(end - lister->location);
+    return deliver(lister);
 }
 
+/* The stretch's blocks were checked at its start, and an ordinal is checked when it is learnt. */
 static inline pfx_status show_ending(Lister *lister, const char **text, size_t *length) {
-    uint32_t ordinal = level_ordinal(lister->stem_end->level, lister->row++);
-    Ending *ending = &lister->endings[ordinal & lister->ending_mask];
-    if (ending->tag != ordinal + 1)
-        learn_ending(lister, ending, ordinal);
-    char *start = lister->stem_end->start;
+    uint32_t ordinal = (uint32_t)section_peek(&lister->last_ordinals, lister->row++);
+    const Ending *ending = &lister->endings[ordinal & lister->ending_mask];
     *text = lister->location;
+    if (ending->tag != ordinal + 1)
+        return learn_ending(lister, ordinal, length);
+    char *start = lister->stem_end->start;
     *length = (size_t)(start - lister->location) + ending->length;
     memcpy(start, ending, sizeof *ending);
-    return deliver(lister);
+    return PFX_OK;
 }
 
 /* Writes the stem of the first of these rows. Returns the end of those that share it. */
@@ -120,8 +125,11 @@ __attribute__((noinline)) static pfx_status start_stretch(Lister *lister, const 
         return cursor_end(&lister->base);
     if (custom)
         return show_custom(lister, custom, text, length);
-    if (lister->endings)
-        return show_ending(lister, text, length);
+    if (lister->endings) {
+        section_check(&lister->last_ordinals, rows.first, lister->stretch_end);
+        return deliver(lister) == PFX_OK ? show_ending(lister, text, length)
+                                         : lister->base.task.status;
+    }
     *text = lister->location;
     *length = (size_t)(lister->stem_end->start - lister->location);
     lister->row++;
@@ -167,6 +175,7 @@ static void open_endings(Lister *lister) {
     while (lister->ending_mask + 1 < wanted)
         lister->ending_mask = 2 * lister->ending_mask + 1;
     lister->endings = arena_zeroed(&lister->base.arena, lister->ending_mask + 1, sizeof(Ending));
+    lister->last_ordinals = last->level->ordinals;
     lister->stem_end--;
     lister->stem_keys--;
 }

@@ -58,8 +58,15 @@ static bool leapfrog(Walk *walk, const Node *node, Range rows) {
 }
 
 static bool walk_groups(Walk *walk, const Node *node, Range rows, unsigned depth) {
-    for (uint32_t end; rows.first < rows.end; rows.first = end) {
-        end = rows_group_end(walk->index, depth, rows);
+    const Level *level = &walk->index->levels[depth];
+    for (uint32_t end, length = 1; rows.first < rows.end; rows.first = end) {
+        /* Neighbouring groups tend to be equally long. */
+        uint32_t ordinal = level_ordinal(level, rows.first);
+        end = MIN(rows.first + length, rows.end);
+        if (level_ordinal(level, end - 1) != ordinal ||
+            (end < rows.end && level_ordinal(level, end) == ordinal))
+            end = rows_group_end(walk->index, depth, rows);
+        length = end - rows.first;
         if (!walk_rows(walk, node, (Range){rows.first, end}, depth + 1))
             return false;
     }
