@@ -2,6 +2,8 @@
  * partition changes. */
 #include "grammar/script.h"
 
+enum { MOST_DEFINITIONS = 100000 };
+
 static Arena *arena_of(const Script *script) {
     return script->reader.task->arena;
 }
@@ -120,7 +122,10 @@ void script_create(Script *script) {
         script->slot_count = script->reader.task->source.length / 8 + 1;
         script->latest = arena_zeroed(arena, 2 * script->slot_count, sizeof *script->latest);
     }
-    if (arena->failed || !PUSH(arena, script->definitions, *draft))
+    if (script->definitions.count == MOST_DEFINITIONS)
+        task_fail(script->reader.task, PFX_LIMIT, draft->span,
+                  "the script creates more tables than the limit of 100,000");
+    if (!task_ok(script->reader.task) || !PUSH(arena, script->definitions, *draft))
         return;
     *find_latest(script, draft->name, NULL) = (uint32_t)script->definitions.count;
     *find_latest(script, draft->name, &draft->schema) = (uint32_t)script->definitions.count;

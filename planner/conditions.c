@@ -90,11 +90,28 @@ static const Expr *find_unevaluated(const Expr *expr, unsigned *steps_left) {
     return found;
 }
 
-/* A statement's joins and subqueries are expected to stay with the engine, and a built filter's
- * unknown nodes are the caller's own. */
-static void warn_unevaluated(Task *task, const pfx_plan *plan, const Expr *unknown) {
+static bool names_a_key(const pfx_table *table, Text sql) {
+    for (size_t start = 0, end; start < sql.length; start = end + 1) {
+        for (end = start; end < sql.length && (is_letter(sql.data[end]) ||
+                                               is_digit(sql.data[end]) || sql.data[end] == '_');)
+            end++;
+        for (unsigned level = 0; end > start && level < table->key_count; level++)
+            if (table->keys[level].name.length >= end - start &&
+                text_equal_nocase(text_head(text_from(sql, start), table->keys[level].name.length),
+                                  table->keys[level].name))
+                return true;
+    }
+    return false;
+}
+
+/* A subquery, a subscript or a lambda hides what it reads, so only the SQL can tell whether a key
+ * is in it. A statement's joins and subqueries are expected to stay with the engine. */
+static void warn_unevaluated(Task *task, const pfx_plan *plan, const Condition *condition,
+                             const Expr *unknown) {
     bool is_function = unknown->unknown.kind == UNKNOWN_FUNCTION;
-    if (is_function || (!plan->is_statement && plan->source.length))
+    Text sql = text_head(text_of(condition->shown.text), SEARCH_STEPS);
+    if (is_function || (!plan->is_statement && sql.length &&
+                        (condition->expr->keys || names_a_key(plan->table, sql))))
         task_report(
             task, PFX_WARNING, "not-evaluated", unknown->span,
             "%s%.*s is not evaluated, so the plan keeps every partition that it could match",
@@ -111,7 +128,7 @@ void conditions_mark_residual(Task *task, pfx_plan *plan) {
         condition->shown.residual = condition->expr->opaque || !plan->keys_exact || several_scans;
         const Expr *unknown = steps_left ? find_unevaluated(condition->expr, &steps_left) : NULL;
         if (unknown) {
-            warn_unevaluated(task, plan, unknown);
+            warn_unevaluated(task, plan, condition, unknown);
             steps_left -= MIN(steps_left, SEARCH_STEPS / 20);
         }
     }

@@ -1,6 +1,6 @@
 #include "planner/failure.h"
 
-enum { MOST_NOTED_CALLS = 16 };
+enum { MOST_NOTED_CALLS = 16, MOST_HALVINGS = 256 /* keeps the stack small */ };
 
 /* "month = '02', day = '30'" */
 static const char *describe_tuple(const Pruner *pruner, uint64_t keys, const Value *values) {
@@ -41,46 +41,86 @@ void failure_note_undecided(Pruner *pruner, const Expr *condition, const Value *
                 describe_tuple(pruner, condition->keys, values));
 }
 
-/* Steps to the next tuple of these keys that has no NULL. False after the last. */
-static bool next_tuple(const Pruner *pruner, uint64_t keys, uint64_t *ordinals) {
-    for (; keys; keys &= keys - 1) {
-        const Space *space = pruner->spaces[first_level(keys)];
-        uint64_t *ordinal = &ordinals[first_level(keys)];
-        *ordinal = *ordinal < space->last - MIN(space->nulls, space->last) ? *ordinal + 1 : 0;
-        if (*ordinal)
-            return true;
-    }
-    return false;
+/* A box of ordinals on the keys of one call. The arrays are by level. */
+typedef struct {
+    Pruner *pruner;
+    const Expr *call;
+    uint64_t first[PFX_MAX_KEYS], last[PFX_MAX_KEYS];
+} Box;
+
+static Value value_at(const Box *box, unsigned level, uint64_t ordinal) {
+    const Space *space = box->pruner->spaces[level];
+    char *room = arena_alloc(&box->pruner->scratch, space->longest);
+    return room ? space->methods->value(space, ordinal, room) : UNKNOWN_VALUE;
 }
 
-static bool read_tuple(Pruner *pruner, uint64_t keys, const uint64_t *ordinals, Value *values) {
-    for (; keys; keys &= keys - 1) {
+/* The box's first tuple, or NULL. */
+static const Value *first_tuple(const Box *box) {
+    Value *values = NEW_ARRAY(&box->pruner->scratch, Value, box->pruner->table->key_count);
+    for (uint64_t keys = box->call->keys; values && keys; keys &= keys - 1)
+        values[first_level(keys)] = value_at(box, first_level(keys), box->first[first_level(keys)]);
+    return values;
+}
+
+static bool fails_at_first(const Box *box) {
+    Evaluator evaluator = {.task = box->pruner->diagram.task, .scratch = &box->pruner->scratch};
+    const Value *values = first_tuple(box);
+    if (values)
+        expr_value(&evaluator, box->call, values);
+    return evaluator.failed_call == box->call;
+}
+
+static bool fails_by_bounds(const Box *box) {
+    Arena *scratch = &box->pruner->scratch;
+    Evaluator evaluator = {.task = box->pruner->diagram.task, .scratch = scratch};
+    Bounds *bounds = NEW_ARRAY(scratch, Bounds, box->pruner->table->key_count);
+    for (uint64_t keys = box->call->keys; bounds && keys; keys &= keys - 1) {
         unsigned level = first_level(keys);
-        const Space *space = pruner->spaces[level];
-        char *room = arena_alloc(&pruner->scratch, space->longest);
-        if (!room)
-            return false;
-        values[level] = space->methods->value(space, ordinals[level], room);
+        const Space *space = box->pruner->spaces[level];
+        bounds[level] =
+            box->first[level] == box->last[level]
+                ? bounds_of_value(space->type, value_at(box, level, box->first[level]))
+                : space->methods->bounds(space, box->first[level], box->last[level], scratch);
     }
-    return true;
+    if (bounds)
+        expr_bounds(&evaluator, box->call, bounds);
+    return evaluator.failed_call == box->call;
 }
 
+/* Halves the box until a tuple succeeds or bounds show that all fail. `keys` may still be split. */
+static bool fails_throughout(Box *box, uint64_t keys, unsigned depth) {
+    while (keys && box->first[first_level(keys)] == box->last[first_level(keys)])
+        keys &= keys - 1;
+    ArenaMark mark = arena_mark(&box->pruner->scratch);
+    bool fails =
+        depth < MOST_HALVINGS && task_spend(box->pruner->diagram.task, 1) && fails_at_first(box);
+    bool settled = !fails || !keys || fails_by_bounds(box);
+    arena_release(&box->pruner->scratch, mark);
+    if (settled)
+        return fails;
+    unsigned level = first_level(keys);
+    uint64_t first = box->first[level], last = box->last[level];
+    box->first[level] = first + (last - first) / 2 + 1;
+    fails = fails_throughout(box, keys, depth + 1);
+    box->last[level] = box->first[level] - 1;
+    box->first[level] = first;
+    fails = fails && fails_throughout(box, keys, depth + 1);
+    box->last[level] = last;
+    return fails;
+}
+
+/* NULLs are left out, since no call fails on them. */
 static void check_range(Pruner *pruner, const Expr *call) {
-    Task *task = pruner->diagram.task;
-    uint64_t ordinals[PFX_MAX_KEYS] = {0};
-    Value values[PFX_MAX_KEYS];
-    ArenaMark mark = arena_mark(&pruner->scratch);
-    do {
-        arena_release(&pruner->scratch, mark);
-        Evaluator evaluator = {.task = task, .scratch = &pruner->scratch};
-        if (!task_spend(task, 1) || !read_tuple(pruner, call->keys, ordinals, values))
-            return;
-        expr_value(&evaluator, call, values);
-        if (evaluator.failed_call != call)
-            return;
-    } while (next_tuple(pruner, call->keys, ordinals));
-    task_fail(task, PFX_INVALID, call->span, "this call fails for every partition, such as %s",
-              describe_tuple(pruner, call->keys, values));
+    Box box = {.pruner = pruner, .call = call};
+    for (uint64_t keys = call->keys; keys; keys &= keys - 1) {
+        const Space *space = pruner->spaces[first_level(keys)];
+        box.last[first_level(keys)] = space->last - MIN(space->nulls, space->last);
+    }
+    const Value *values = fails_throughout(&box, call->keys, 0) ? first_tuple(&box) : NULL;
+    if (values)
+        task_fail(pruner->diagram.task, PFX_INVALID, call->span,
+                  "this call fails for every partition, such as %s",
+                  describe_tuple(pruner, call->keys, values));
 }
 
 void failure_check_ranges(Pruner *pruner) {

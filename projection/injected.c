@@ -24,10 +24,14 @@ const Space *injected_space(Task *task, const Rule *rule, const Value *values, s
 }
 
 const char *injected_refusal(Text value) {
-    if (!value.length)
-        return "it is empty";
-    if (text_has_control(value))
-        return "it holds a control character";
+    bool has_name = false, has_control = text_has_control(value);
+    for (size_t i = 0; i < value.length; i++) {
+        has_name |= value.data[i] != '/';
+        /* U+0080 to U+009F are control characters too. */
+        has_control |= i && value.data[i - 1] == '\xc2' && (unsigned char)value.data[i] < 0xa0;
+    }
+    if (!has_name || has_control)
+        return has_control ? "it holds a control character" : "its folder's name would be empty";
     for (Text segment; text_split(&value, '/', &segment);)
         if (text_equal(segment, TEXT(".")) || text_equal(segment, TEXT("..")))
             return "a '.' or '..' segment would lead to another folder";

@@ -81,6 +81,11 @@ def test_text_past_the_limit(count):
     assert "16 MiB" in done.stderr or str(LIMIT) in done.stderr
 
 
+def test_a_script_of_endless_tables(count, tmp_path):
+    (tmp_path / "t.sql").write_text("CREATE TABLE t(a int);" * 700000)
+    assert "limit of 100,000" in count(tmp_path / "t.sql", "").stderr
+
+
 @pytest.mark.parametrize(
     ("form", "depth", "expected"),
     [

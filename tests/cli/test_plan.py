@@ -142,6 +142,11 @@ def test_a_surprise_gets_a_warning(run, sql, options, code):
     assert any(word in warnings for word in code.split("|"))
 
 
+def test_a_construct_warns_only_with_a_key_in_it(run):
+    assert "not-evaluated" in run("prefixes", TRAIL, "DT IN (SELECT d FROM days)").stderr
+    assert run("prefixes", TRAIL, "split(eventname, ':')[1] = 'x'").stderr == ""
+
+
 def test_a_call_that_always_fails_is_an_error(run):
     sql = "date_parse(dt, '%Y-%m-%d') > DATE '2026-01-01'"
     assert "fails for every partition" in run("prefixes", TRAIL, sql, status=1).stderr
@@ -177,7 +182,18 @@ def test_injected_values_keep_their_own_floor(run):
 
 
 @pytest.mark.parametrize(
-    "sql", ["", "k > 'a'", "k = 'a' OR status = 1", "k = ''", "k = 'a/../b'", "k = 'a\nb'"]
+    "sql",
+    [
+        "",
+        "k > 'a'",
+        "k <> 'a'",
+        "k = 'a' OR status = 1",
+        "k = ''",
+        "k = '/'",
+        "k = 'a\x85'",
+        "k = 'a/../b'",
+        "k = 'a\nb'",
+    ],
 )
 def test_an_injected_key_refuses(run, sql):
     done = run("prefixes", "-", sql, input=table("k string", k__type="injected"), status=1)

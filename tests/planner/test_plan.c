@@ -40,6 +40,7 @@ START_TEST(cost_follows_the_answer) {
         {"ids", "id % 7 = 0 AND id BETWEEN 0 AND 99 AND shard = 0", 15},
         {"ids", "id / 1000 = 123456789 AND shard = 0", 1000},
         {"ids", "id > 9223372036854775805", 512},
+        {"ids", "id * 2 = 10", 256},
         {"ids", "id = shard + 5 AND shard < 10", 10},
         {"ymdh", "concat(year, month, day, hour) BETWEEN '2025123022' AND '2026010203'", 540},
         {"ymdh", "concat(hour, day, month, year) = '2331122026'", 10},
