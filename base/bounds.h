@@ -21,8 +21,8 @@ typedef struct {
      */
     Value low, high;
     bool may_be_null;
-    size_t width; /* the length in bytes of every text, or 0 if it varies */
     Shape shape;
+    size_t width; /* the length in bytes of every text, or 0 if it varies */
     int64_t first, last;
     Text stencil;
 } Bounds;

@@ -53,7 +53,8 @@ static bool take_clock(Text *text, int64_t *time) {
         return false;
     if (text_take(text, ':') && text_take_digits(text, 2, &minute) && text_take(text, ':'))
         text_take_digits(text, 2, &second);
-    *time = ((hour * 60 + minute) * 60 + second) * (negative ? -1 : 1) * MICROS_PER_SECOND;
+    *time =
+        ((hour * 60 + minute) * 60 + second) * (negative ? -MICROS_PER_SECOND : MICROS_PER_SECOND);
     return true;
 }
 

@@ -157,7 +157,7 @@ const Expr *finish_call(Binder *binder, Expr *expr) {
     }
     Session session;
     Evaluator evaluator = start_folding(binder, &session);
-    Call call = {expr, &evaluator, evaluator.scratch, NULL};
+    Call call = {expr, &evaluator, .arena = evaluator.scratch};
     ValueState state = call_compile(&call, args);
     binder->folded_bytes = evaluator.bytes;
     if (state == VALUE_UNKNOWN)

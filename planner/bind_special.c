@@ -148,6 +148,23 @@ static const Expr *lower_contains(Binder *binder, Operands operands, Span span) 
     return items.items ? make_in(binder, value, items, span) : NULL;
 }
 
+/* Both leave out NULLs. */
+static const Expr *lower_array_join(Binder *binder, Operands operands, Span span) {
+    const Expr *array = operands.items[0];
+    bool plain = array->form == FORM_ARRAY && array->count && may_expand(binder, array);
+    for (size_t i = 0; plain && i < array->count; i++)
+        plain = array->args[i]->type.kind == TYPE_VARCHAR || type_is_integer(array->args[i]->type);
+    if (!plain)
+        return make_call(binder, TEXT("array_join"), operands, span);
+    Operands pieces = {NEW_ARRAY(binder->task->arena, const Expr *, array->count + 1),
+                       array->count + 1};
+    for (size_t i = 0; pieces.items && i < pieces.count; i++)
+        if (!(pieces.items[i] =
+                  i ? coerce(binder, array->args[i - 1], TYPE(TYPE_VARCHAR)) : operands.items[1]))
+            return NULL;
+    return make_call(binder, TEXT("concat_ws"), pieces, span);
+}
+
 static const Expr *lower_element(Binder *binder, Text name, Text lowered, Operands operands,
                                  Span span) {
     const Expr *array = operands.items[0];
@@ -179,6 +196,7 @@ static const struct {
     const Expr *(*lower)(Binder *binder, Operands operands, Span span);
 } specials[] = {
     SPECIAL("[]", 2, 2, lower_subscript),
+    SPECIAL("array_join", 2, 2, lower_array_join),
     SPECIAL("cardinality", 1, 1, lower_cardinality),
     SPECIAL("coalesce", 1, SIZE_MAX, make_coalesce),
     SPECIAL("concat", 2, 2, lower_concat),

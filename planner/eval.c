@@ -87,7 +87,7 @@ OUT_OF_LINE static void evaluate_case(Evaluator *evaluator, const Expr *expr, Va
 
 OUT_OF_LINE static void apply(Evaluator *evaluator, const Expr *expr, const Value *args,
                               Value *out) {
-    Call call = {expr, evaluator, evaluator->scratch, expr->call.prepared};
+    Call call = {expr, evaluator, evaluator->scratch, .prepared = expr->call.prepared};
     size_t bytes = 0;
     for (uint32_t i = 0; i < expr->count; i++)
         if (type_is_text(expr->args[i]->type) && args[i].state == VALUE_KNOWN)

@@ -184,7 +184,7 @@ static void give_ends(Type type, Bounds *bounds) {
 
 OUT_OF_LINE static void apply(Evaluator *evaluator, const Expr *expr, Bounds *args, Bounds *out) {
     const Function *function = expr->call.function;
-    Call call = {expr, evaluator, evaluator->scratch, expr->call.prepared};
+    Call call = {expr, evaluator, evaluator->scratch, .prepared = expr->call.prepared};
     bool known = true, single = true, null = false, padded = false;
     size_t bytes = 0;
     for (uint32_t i = 0; i < expr->count; i++) {

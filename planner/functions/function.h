@@ -19,6 +19,7 @@ typedef struct {
     Evaluator *evaluator;
     Arena *arena;
     const void *prepared;
+    bool on_stencil; /* its first argument may hold marks of digits */
 } Call;
 
 /* Turns some arguments into `call->prepared`: once if they are constant, otherwise at each call. */

@@ -69,7 +69,50 @@ static bool is_shared_syntax(Text text, bool captures) {
     return true;
 }
 
+/* Whether it treats all digits alike, so that it matches texts of one layout in the same places. */
+static bool is_blind_to_digits(Text text) {
+    for (bool in_class = false; text.length;) {
+        char c = text.data[0];
+        size_t length = c == '\\' ? 2 : in_class && text_starts_with(text, TEXT("0-9")) ? 3 : 1;
+        bool ends_range = in_class && text_starts_with(text, TEXT("-0"));
+        if ((is_digit(c) && length == 1) || ends_range)
+            return false;
+        text = text_from(text, MIN(length, text.length));
+        in_class = c == '[' || (in_class && c != ']');
+        if (c == '{' && !in_class)
+            take_counts(&text);
+    }
+    return true;
+}
+
+/* The same as a LIKE pattern if it has only literals, dots and outer anchors. Otherwise empty. */
+static Text as_like(Arena *arena, Text text) {
+    Buffer like = {.arena = arena};
+    if (!text_take(&text, '^'))
+        buffer_put_char(&like, ANY_RUN);
+    for (; text.length && !text_equal(text, TEXT("$")); text = text_from(text, 1)) {
+        bool escaped = text_take(&text, '\\');
+        char c = text.data[0];
+        if (escaped ? is_letter(c) : strchr("^$*+?{}[]()|", c) != NULL)
+            return TEXT("");
+        buffer_put_char(&like, (char)(c == '.' && !escaped ? ANY_ONE : c));
+    }
+    if (!text.length && !text_ends_with(buffer_text(&like), (Text){(char[]){ANY_RUN}, 1}))
+        buffer_put_char(&like, ANY_RUN);
+    return buffer_text(&like);
+}
+
 /* ---- PCRE2, on an arena ---- */
+
+typedef struct {
+    const pcre2_code *code;
+    bool blind_to_digits;
+    Text like;
+} Regexp;
+
+static const Regexp *regexp_of(const Call *call) {
+    return call->prepared;
+}
 
 static void *allocate(size_t size, void *arena) {
     return arena_alloc(arena, size);
@@ -96,7 +139,11 @@ static ValueState compile_regexp(Call *call, const Value *args) {
     const pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)(pattern.length ? pattern.data : ""), pattern.length,
                       PCRE2_AUTO_CALLOUT, &error, &offset, context);
-    call->prepared = code;
+    Regexp *regexp = NEW(call->arena, Regexp);
+    if (!regexp)
+        return VALUE_UNKNOWN;
+    *regexp = (Regexp){code, is_blind_to_digits(pattern), as_like(call->arena, pattern)};
+    call->prepared = regexp;
     return code && !pcre2_pattern_info(code, PCRE2_INFO_SIZE, &size) &&
                    call_spend(call, size + COMPILE_COST)
                ? VALUE_KNOWN
@@ -108,6 +155,7 @@ static const Compiler regexp_compiler = {1 << 1, compile_regexp};
 typedef struct {
     Call *call;
     Text subject;
+    const char *searched; /* the subject, with a digit for each mark */
     pcre2_match_data *data;
     pcre2_match_context *context;
     size_t steps, position;
@@ -125,9 +173,13 @@ static int count_step(pcre2_callout_block *block, void *data) {
 
 static bool matcher_start(Matcher *matcher, Call *call, Text subject) {
     *matcher = (Matcher){.call = call, .subject = subject.length ? subject : TEXT("")};
+    char *digits = call->on_stencil ? arena_alloc(call->arena, subject.length) : NULL;
+    for (size_t i = 0; digits && i < subject.length; i++)
+        digits[i] = (char)(is_mark(subject.data[i]) ? '0' : subject.data[i]);
+    matcher->searched = digits ? digits : matcher->subject.data;
     pcre2_general_context *memory = pcre2_general_context_create(allocate, release, call->arena);
-    if (!memory || !is_printable_ascii(subject) ||
-        !(matcher->data = pcre2_match_data_create_from_pattern(call->prepared, memory)) ||
+    if (!memory || !is_printable_ascii((Text){matcher->searched, subject.length}) ||
+        !(matcher->data = pcre2_match_data_create_from_pattern(regexp_of(call)->code, memory)) ||
         !(matcher->context = pcre2_match_context_create(memory)))
         return false;
     pcre2_set_callout(matcher->context, count_step, matcher);
@@ -142,7 +194,7 @@ static bool matcher_find(Matcher *matcher, size_t from, uint32_t options) {
     matcher->result =
         from > matcher->subject.length
             ? PCRE2_ERROR_NOMATCH
-            : pcre2_match(matcher->call->prepared, (PCRE2_SPTR)matcher->subject.data,
+            : pcre2_match(regexp_of(matcher->call)->code, (PCRE2_SPTR)matcher->searched,
                           matcher->subject.length, from, options, matcher->data, matcher->context);
     if (!call_spend(matcher->call, (matcher->steps - before + CALL_COST) * BYTES_PER_STEP))
         matcher->result = PCRE2_ERROR_CALLOUT;
@@ -188,18 +240,43 @@ static Value regexp_like(Call *call, const Value *args) {
 }
 
 /* A match on the shared start that never reached its end holds for every text. */
-static Bounds bound_regexp_like(Call *call, const Bounds *args) {
+static Bounds bound_by_start(Call *call, const Bounds *args) {
     ArenaMark mark = arena_mark(call->arena);
     Matcher matcher = {0};
     Text start = shared_start(args);
     uint32_t options = 0;
-    pcre2_pattern_info(call->prepared, PCRE2_INFO_ALLOPTIONS, &options);
+    pcre2_pattern_info(regexp_of(call)->code, PCRE2_INFO_ALLOPTIONS, &options);
     bool always = start.length && matcher_start(&matcher, call, start) &&
                   matcher_find(&matcher, 0, PCRE2_PARTIAL_HARD);
     /* A leading .* counts as an anchor too, but then the match would have reached the end. */
     bool never = matcher.result == PCRE2_ERROR_NOMATCH && options & PCRE2_ANCHORED;
     arena_release(call->arena, mark);
     return integer_bounds(always, !never);
+}
+
+static Bounds bound_regexp_like(Call *call, const Bounds *args) {
+    const Regexp *regexp = regexp_of(call);
+    Bounds digits;
+    if ((!regexp->blind_to_digits && !regexp->like.length) ||
+        !shape_digits(call->arena, args, &digits))
+        return bound_by_start(call, args);
+    return regexp->blind_to_digits
+               ? bounds_of_value(call->expr->type, regexp_like(call, &digits.low))
+               : bound_like_by_bytes(call, regexp->like, &digits);
+}
+
+static Bounds bound_extract(Call *call, const Bounds *args) {
+    Bounds result;
+    call->on_stencil = true;
+    return regexp_of(call)->blind_to_digits && shape_is_fixed(args, SIZE_MAX) &&
+                   shape_rearrange(call, args, &result)
+               ? result
+               : NO_BOUNDS;
+}
+
+/* A replacement can scatter a number's digits, and only a time's marks say which they were. */
+static Bounds bound_replace(Call *call, const Bounds *args) {
+    return args->shape == SHAPE_TIME ? bound_extract(call, args) : NO_BOUNDS;
 }
 
 static Value regexp_extract(Call *call, const Value *args) {
@@ -295,10 +372,10 @@ static Value regexp_replace(Call *call, const Value *args) {
 /* clang-format off */
 static const Function rows[] = {
     {"regexp_count", "ss>i", regexp_count, .compiler = &regexp_compiler},
-    {"regexp_extract", "ss?i>s", regexp_extract, .compiler = &regexp_compiler},
+    {"regexp_extract", "ss?i>s", regexp_extract, bound_extract, .compiler = &regexp_compiler},
     {"regexp_like", "ss>b", regexp_like, bound_regexp_like, .compiler = &regexp_compiler},
     {"regexp_position", "ss?ii>I", regexp_position, .compiler = &regexp_compiler},
-    {"regexp_replace", "ss?s>s", regexp_replace, .compiler = &regexp_compiler},
+    {"regexp_replace", "ss?s>s", regexp_replace, bound_replace, .compiler = &regexp_compiler},
 };
 /* clang-format on */
 

@@ -4,10 +4,6 @@
 
 /* ---- LIKE ---- */
 
-/* Bytes that UTF-8 never uses stand for the wildcards in a compiled pattern. */
-#define ANY_ONE '\xfe'
-#define ANY_RUN '\xff'
-
 typedef struct {
     Text pattern;
     Text start; /* what comes before the first wildcard */
@@ -87,17 +83,22 @@ static Bounds bound_start(const Bounds *text, Text start) {
     return integer_bounds(text_starts_with(shared_start(text), start), !never);
 }
 
+Bounds bound_like_by_bytes(Call *call, Text pattern, const Bounds *text) {
+    Text least, greatest;
+    if (!shape_bytes(call->arena, text, &least, &greatest))
+        return integer_bounds(false, true);
+    /* With the ends swapped, only a byte that is certain matches. */
+    return (Bounds){.low = like_matches(call, pattern, greatest, least),
+                    .high = like_matches(call, pattern, least, greatest)};
+}
+
 static Bounds bound_like(Call *call, const Bounds *args) {
     const Like *compiled = call->prepared;
     Bounds result = bound_start(args, compiled->start);
-    Text rest = text_from(compiled->pattern, compiled->start.length), least, greatest;
+    Text rest = text_from(compiled->pattern, compiled->start.length);
     if (!result.high.integer || (rest.length == 1 && rest.data[0] == ANY_RUN))
         return result;
-    if (!shape_bytes(call->arena, args, &least, &greatest))
-        return integer_bounds(false, true);
-    /* With the ends swapped, only a byte that is certain matches. */
-    return (Bounds){.low = like_matches(call, compiled->pattern, greatest, least),
-                    .high = like_matches(call, compiled->pattern, least, greatest)};
+    return bound_like_by_bytes(call, compiled->pattern, args);
 }
 
 bool like_exact_text(const Expr *call, Text *text) {

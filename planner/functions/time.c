@@ -31,7 +31,7 @@ Value time_value(Type type, int64_t local, const Zone *zone) {
 }
 
 Value interval_value(Type type, Wide amount) {
-    Wide longest = type.kind == TYPE_INTERVAL_MONTH ? 12 * 10000 : TIME_MAX - TIME_MIN;
+    Wide longest = type.kind == TYPE_INTERVAL_MONTH ? INT64_C(120000) : TIME_MAX - TIME_MIN;
     return wide_abs(amount) <= longest ? INTEGER_VALUE((int64_t)amount) : UNKNOWN_VALUE;
 }
 

@@ -5,8 +5,8 @@
 #include "planner/functions/function.h"
 
 /* The years 1 to 9999. Times outside them are not evaluated. */
-#define TIME_MIN (INT64_C(-719162) * MICROS_PER_DAY)
-#define TIME_MAX (INT64_C(2932897) * MICROS_PER_DAY - 1)
+#define TIME_MIN INT64_C(-62135596800000000)
+#define TIME_MAX INT64_C(253402300799999999)
 
 enum { TIMESTAMP_SCALE_MAX = 6 };
 

@@ -98,12 +98,14 @@ Value time_from_text(Call *call, Text text) {
 }
 
 /* `lengths` has a bit for each number of items that the function accepts. */
-static Bounds bound_fixed(Call *call, const Bounds *text, unsigned lengths, bool iso) {
+static Bounds bound_fixed(Call *call, const Bounds *text, unsigned lengths, bool iso, Text ending) {
     PatternItem items[ALL_ITEMS];
     for (size_t count = 1; count <= SECOND_ITEMS; count += 2) {
         if (!(lengths >> count & 1))
             continue;
         Pattern pattern = fixed_pattern(items, count, iso, 0);
+        if (ending.length)
+            items[pattern.items.count++] = (PatternItem){.literal = ending};
         Bounds bounds = bound_scan(call, &pattern, text, false);
         if (bounds.low.state != VALUE_UNKNOWN)
             return bounds;
@@ -113,7 +115,7 @@ static Bounds bound_fixed(Call *call, const Bounds *text, unsigned lengths, bool
 
 Bounds bound_time_from_text(Call *call, const Bounds *text) {
     unsigned clock = call->expr->type.kind == TYPE_DATE ? 0 : 1 << MINUTE_ITEMS | 1 << SECOND_ITEMS;
-    Bounds bounds = bound_fixed(call, text, 1 << DATE_ITEMS | clock, false);
+    Bounds bounds = bound_fixed(call, text, 1 << DATE_ITEMS | clock, false, TEXT(""));
     /* The rest of the text could name a zone. */
     if (bounds.low.state != VALUE_UNKNOWN || call->expr->type.kind == TYPE_TIMESTAMP_TZ)
         return bounds;
@@ -170,7 +172,14 @@ static Value from_iso8601(Call *call, const Value *args) {
 
 static Bounds bound_from_iso8601(Call *call, const Bounds *args) {
     size_t most = call->expr->type.kind == TYPE_DATE ? DATE_ITEMS : SECOND_ITEMS;
-    return bound_fixed(call, args, (2U << most) - 1, true);
+    unsigned lengths = (2U << most) - 1, timed = lengths & ~((2U << DATE_ITEMS) - 1);
+
+    static const char *const endings[] = {"", "Z", ".000Z"};
+    const unsigned allowed[] = {lengths, timed, lengths & 1 << SECOND_ITEMS};
+    Bounds bounds = NO_BOUNDS;
+    for (size_t i = 0; i < COUNT_OF(endings) && bounds.low.state == VALUE_UNKNOWN; i++)
+        bounds = bound_fixed(call, args, allowed[i], true, text_of(endings[i]));
+    return bounds;
 }
 
 /* ---- Writing ---- */

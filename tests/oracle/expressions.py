@@ -76,6 +76,7 @@ TEMPLATES = {
         "format('<%1$tY/%1$tm/%1$td|%1$tF %1$ta %1$tB %1$te>', <{date}|{timestamp}|{zoned}>)",
         "format('%1$tT %1$tl %1$ty', <{timestamp}|{zoned}>)",
         f"to_char(<{{timestamp}}|{{zoned}}>, {TERADATA})",
+        "array_join(ARRAY[{text}, {text}], '-')",
         "to_base({integer}, <2|16|36|1>)",
         *conditional("text"),
     ],

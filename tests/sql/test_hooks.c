@@ -54,7 +54,9 @@ static const struct {
     const char *leaves, *calls;
 } grammar[] = {
     {'s', "<a|a|a|b|b|'-'|'01'|'2020'|' '>",
-     "<to_char($t, 'yyyy/mm')|format('%tY%tm-%tb', $t, t, t)|concat($s, $s)|concat(a, <' "
+     "<regexp_extract($s, '<^(\\d{3})|[0-9]{2}$|\\d(\\d+)-|(1.)|[^-]+>'<|, 1>)|"
+     "regexp_replace($s, '<-|(\\d)(\\d)|0>', '<|$2$1>')|to_char($t, "
+     "'yyyy/mm')|format('%tY%tm-%tb', $t, t, t)|concat($s, $s)|concat(a, <' "
      "'|'-'|''>, b)|concat_ws('-', $s, $s)|substr($s, " SMALL ")|"
      "substring($s, " SMALL ", " SMALL ")|lpad($s, " SMALL
      ", '0')|rpad($s, 12, 'é')|upper($s)|lower($s)|"
@@ -79,7 +81,8 @@ static const struct {
      "<to_<date|timestamp>($s, 'yyyy-mm-dd<| hh24:mi>')|date_parse($s, " PATTERN
      ")|date_parse(a, " PATTERN ")|parse_datetime($s, " JODA ")|"
      "CAST(<$s|$t> AS <date|timestamp|timestamp(0)|timestamp with time zone>)|"
-     "from_iso8601_<date|timestamp>($s)|date_trunc(" UNIT ", $t)|date_add(" UNIT ", <$i|1|-1>, $t)|"
+     "from_iso8601_<date|timestamp>($s)|from_iso8601_timestamp(concat(a, 'T', b, "
+     "'<Z|:00:00.000Z|:00+01>'))|date_trunc(" UNIT ", $t)|date_add(" UNIT ", <$i|1|-1>, $t)|"
      "($t <+|-> <$v|$m>)|(<$v|$m> + $t)|last_day_of_month($t)|at_timezone($t, <" ZONE
      "|INTERVAL '2' HOUR>)|"
      "with_timezone($t, " ZONE ")|from_unixtime(<$i|$f><|, " ZONE
@@ -93,7 +96,10 @@ static const struct {
      "($i IN (1, 2, 3<|, NULL>))|($s IN ('02', '10', '20200107'))|($i IS NULL)|(NOT $b)|($b "
      "<AND|OR> $b)|"
      "($s LIKE '<2020%|%1|%-01-%|2_2%0|__|1%|%0%1%|20200_07>')|starts_with($s, <'2020-0'|'1'|$s>)|"
-     "regexp_like($s, '<^2020.0[12]|1$|^1|0-|^(?:20)+$|^.*3|^0?>')|try($b)|try(($i, $i) = (1, "
+     "regexp_like($s, "
+     "'<^2020.0[12]|1$|^1|0-|^(?:20)+$|^.*3|^0?|01-0|^2.2.$|\\d-\\d{2}$|^\\d\\d$|[0-9]{3}|^..[+-0-"
+     "9]|.1$>')|"
+     "try($b)|try(($i, $i) = (1, "
      "$i))>"},
 };
 
