@@ -80,3 +80,35 @@ static inline pfx_table *table_without_projection(Arena *arena, const char *ddl)
     const char *name = strstr(ddl, "projection.enabled");
     return table_of(arena_printf(arena, "%.*sx%s", (int)(name - ddl), ddl, name));
 }
+
+/* A random table. With an index, it has no rules, and only some of its model's partitions. */
+typedef struct {
+    Arena arena;
+    Random random;
+    Model model;
+    pfx_table *table;
+    pfx_index *index;
+} Subject;
+
+static inline const char *subject_filter(Subject *subject) {
+    return model_filter(&subject->arena, &subject->random, &subject->model);
+}
+
+static inline void subject_start(Subject *subject, uint64_t seed, bool indexed) {
+    *subject = (Subject){.random = {seed}};
+    subject->model = model_create(&subject->arena, &subject->random);
+    pfx_table *twin = subject->table = table_of(subject->model.ddl);
+    if (!indexed)
+        return;
+    pfx_plan *some = plan_of(twin, NULL, subject_filter(subject));
+    subject->table = table_without_projection(&subject->arena, subject->model.ddl);
+    subject->index = index_of_some(subject->table, some, &subject->random);
+    pfx_plan_free(some);
+    pfx_table_free(twin);
+}
+
+static inline void subject_free(Subject *subject) {
+    pfx_index_free(subject->index);
+    pfx_table_free(subject->table);
+    arena_free(&subject->arena);
+}

@@ -63,22 +63,14 @@ static size_t check_batches(Arena *arena, const pfx_table *table, const pfx_inde
 }
 
 static size_t check_model(uint64_t seed, bool indexed) {
-    Arena arena = {0};
-    Random random = {seed};
-    Model model = model_create(&arena, &random);
-    pfx_table *projected = table_of(model.ddl);
-    pfx_table *table = indexed ? table_without_projection(&arena, model.ddl) : table_of(model.ddl);
-    pfx_plan *some = plan_of(projected, NULL, model_filter(&arena, &random, &model));
-    pfx_index *index = indexed ? index_of_some(table, some, &random) : NULL;
+    Subject subject;
+    subject_start(&subject, seed, indexed);
     size_t batches = 0;
     for (int i = 0; i < 3; i++)
-        batches += check_batches(&arena, table, index, model_filter(&arena, &random, &model),
-                                 1 + random_below(&random, 1 + model.partitions.count / 6));
-    pfx_index_free(index);
-    pfx_plan_free(some);
-    pfx_table_free(table);
-    pfx_table_free(projected);
-    arena_free(&arena);
+        batches += check_batches(
+            &subject.arena, subject.table, subject.index, subject_filter(&subject),
+            1 + random_below(&subject.random, 1 + subject.model.partitions.count / 6));
+    subject_free(&subject);
     return batches;
 }
 

@@ -44,35 +44,29 @@ static void check_key_counts(Arena *arena, const pfx_plan *plan, const char *jso
 }
 
 static size_t check_model(uint64_t seed, bool indexed) {
-    Arena arena = {0};
-    Random random = {seed};
-    Model model = model_create(&arena, &random);
-    pfx_table *projected = table_of(model.ddl);
-    pfx_table *table = indexed ? table_without_projection(&arena, model.ddl) : table_of(model.ddl);
-    pfx_plan *some = plan_of(projected, NULL, model_filter(&arena, &random, &model));
-    pfx_index *index = indexed ? index_of_some(table, some, &random) : NULL;
+    Subject subject;
+    subject_start(&subject, seed, indexed);
     size_t empty = 0;
     for (int i = 0; i < 4; i++) {
-        const char *sql = model_filter(&arena, &random, &model);
-        pfx_plan *plan = plan_of(table, index, sql);
-        Text path = model.partitions.items[random_below(&random, model.partitions.count)].location;
-        check_screen(&arena, plan, sql,
-                     arena_printf(&arena, "%.*s%s", SHOW(path), i % 2 ? "" : "x"));
-        const char *json = explain(&arena, plan, (pfx_explain_options){.json = true}).items[0].data;
-        check_key_counts(&arena, plan, json);
+        const char *sql = subject_filter(&subject);
+        pfx_plan *plan = plan_of(subject.table, subject.index, sql);
+        Text path = subject.model.partitions
+                        .items[random_below(&subject.random, subject.model.partitions.count)]
+                        .location;
+        check_screen(&subject.arena, plan, sql,
+                     arena_printf(&subject.arena, "%.*s%s", SHOW(path), i % 2 ? "" : "x"));
+        const char *json =
+            explain(&subject.arena, plan, (pfx_explain_options){.json = true}).items[0].data;
+        check_key_counts(&subject.arena, plan, json);
         const pfx_plan_info *info = pfx_plan_describe(plan);
         bool is_blamed = (strstr(json, "\"code\":\"no-match") || strstr(json, "\"never-true\"")) &&
                          !strstr(json, "all of the conditions");
         empty += !info->selected.value;
         if (info->total.value && is_blamed != !info->selected.value)
-            ck_abort_msg("%s\n%s\n%.1500s", model.ddl, sql, json);
+            ck_abort_msg("%s\n%s\n%.1500s", subject.model.ddl, sql, json);
         pfx_plan_free(plan);
     }
-    pfx_index_free(index);
-    pfx_plan_free(some);
-    pfx_table_free(table);
-    pfx_table_free(projected);
-    arena_free(&arena);
+    subject_free(&subject);
     return empty;
 }
 
