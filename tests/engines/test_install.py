@@ -1,18 +1,21 @@
 """A wheel, an sdist and a git URL each install into a clean environment and run the README."""
 
-import importlib.metadata
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
 # Unoptimized, the C compiles in a fraction of the time.
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 CLEAN["CFLAGS"] = "-O0"
+TO_RUN = ["*cffi*", "pycparser*"]
+TO_BUILD = ["setuptools*", "*distutils*"]
 
 
 def call(*command, cwd):
@@ -21,15 +24,13 @@ def call(*command, cwd):
     return done.stdout
 
 
-def clean_environment(folder, packages):
+def clean_environment(folder, patterns):
     """A venv with copies of just these packages, so that the tests need no package index."""
     call(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder.parent)
     site = next(folder.glob("lib/python3.*/site-packages"))
-    for package in packages:
-        for file in importlib.metadata.files(package):
-            if ".." not in file.parts and file.locate().exists():
-                (site / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(file.locate(), site / file)
+    for pattern in patterns:
+        for path in Path(sysconfig.get_path("purelib")).glob(pattern):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, site / path.name)
     return folder / "bin/python"
 
 
@@ -50,17 +51,16 @@ def checkout(root, tmp_path):
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_the_readme_s_example_runs(root, checkout, tmp_path, kind):
-    source, needs = f"git+{checkout.as_uri()}", ["cffi", "pycparser", "setuptools"]
+    source = f"git+{checkout.as_uri()}"
     if kind != "git":
         out = tmp_path / "dist"
         call(sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "-o", out, cwd=checkout)
         (source,) = out.iterdir()
     if kind == "wheel":
-        needs.remove("setuptools")
         with zipfile.ZipFile(source) as wheel:
             assert "prefixplan/py.typed" in wheel.namelist()
             assert sys.prefix.encode() + b"/lib" not in wheel.read("prefixplan/_native.abi3.so")
-    python = clean_environment(tmp_path / "venv", needs)
+    python = clean_environment(tmp_path / "venv", TO_RUN + ([] if kind == "wheel" else TO_BUILD))
     pip = sys.executable, "-m", "pip", "--python", python
     call(
         *pip,
