@@ -194,9 +194,10 @@ static size_t scan_number(const PatternItem *item, Text text, int *number) {
 }
 
 bool pattern_scan(const Pattern *pattern, Text text, Fields *fields) {
-    static const Fields
-        none; /* copying it is quicker than the string instruction that would clear them */
-    *fields = none;
+    /* In halves, since GCC clears anything larger with an instruction that is slow to start. */
+    enum { HALF = sizeof *fields / 2 };
+    memset(fields, 0, HALF);
+    memset((char *)fields + HALF, 0, sizeof *fields - HALF);
     for (size_t i = 0; i < pattern->items.count; i++) {
         const PatternItem *item = &pattern->items.items[i];
         int *number = &fields->number[item->field];
