@@ -57,9 +57,7 @@ bool space_search(const Space *space, const Value *value, bool or_equal, char *r
 bool space_locate(const Space *space, const Value *value, char *room, uint64_t *first,
                   uint64_t *last) {
     Search search = {.space = space, .value = value, .room = room, .tie = !space->distinct};
-    bool guess_decides =
-        space->type.kind == TYPE_VARCHAR && space->methods->guess && space->distinct;
-    if (space->sorted && !guess_decides)
+    if (space->sorted)
         run_search(&search);
     else if (!space->empty)
         probe(&search, space->methods->guess(space, value));
