@@ -33,7 +33,7 @@ static bool is_wrapped(Text item) {
 }
 
 /* Each kind of mistake is reported for its first item. */
-static void check_enum_items(const Check *check, const Property *values) {
+static void check_enum_items(const Check *check, const Property *values, bool escaped) {
     Text spaced = {0}, wrapped = {0};
     bool empty = false;
     for (Text rest = values->value, item; text_split(&rest, ',', &item);) {
@@ -53,6 +53,10 @@ static void check_enum_items(const Check *check, const Property *values) {
         check_report(check, PFX_WARNING, "enum-quotes", values->value_span,
                      "list bare values, as in 'a,b,c'",
                      "the quotes or brackets in %.*s are part of the value", SHOW(wrapped));
+    if (!escaped && text_find(values->value, TEXT("//")) != SIZE_MAX)
+        check_report(check, PFX_WARNING, "double-slash", values->value_span, "write one '/'",
+                     "%.*s puts '//' in a location, which engines treat differently",
+                     SHOW(values->name));
     if (empty && values->value.length)
         check_report(check, PFX_WARNING, "enum-empty-item", values->value_span,
                      "remove the extra comma", "%.*s has an empty item", SHOW(values->name));
@@ -81,7 +85,7 @@ void check_key_properties(const Check *check, const RuleSource *source) {
     if (kind == &date_rule)
         check_date_format(check, source);
     if (kind == &enum_rule && values)
-        check_enum_items(check, values);
+        check_enum_items(check, values, source->escaped);
     if (kind == &integer_rule && range && !rule_property(source, "digits"))
         check_integer_padding(check, source, range);
     if (kind == &injected_rule && !type_is_text(source->type))

@@ -77,6 +77,7 @@ START_TEST(finds_mistakes_in_keys) {
         {DT(ENUM("dt", "a, b")), "enum-space", "' b'"},
         {DT(ENUM("dt", "[\"a\",\"b\"]")), "enum-quotes", ""},
         {DT(ENUM("dt", "a,b:,b:,")), "enum-duplicate enum-empty-item", "'b:'"},
+        {DT(ENUM("dt", "a//b") TEMPLATE("s3://b/t/${dt}")), "double-slash", "one '/'"},
         {DT(INTEGER("dt", "01,12")), "missing-digits", "'projection.dt.digits' = '2'"},
         {DT(INTEGER("dt", "01,12") RULE("dt", "digits", "2")), "", ""},
         {DT(INTEGER("dt", "12,1")), "empty-range", ""},
