@@ -299,10 +299,11 @@ static bool beats(const Call *call, const Value *a, const Value *b) {
     return call_variant(call) > 0 ? order > 0 : order < 0;
 }
 
+/* It takes NULL because Trino does not stop at one, so try sees a failure further on. */
 static Value extreme(Call *call, const Value *args) {
     Value best = args[0];
-    for (size_t i = 1; i < call->expr->count; i++)
-        best = beats(call, &args[i], &best) ? args[i] : best;
+    for (size_t i = 1; i < call->expr->count && best.state == VALUE_KNOWN; i++)
+        best = args[i].state == VALUE_NULL || beats(call, &args[i], &best) ? args[i] : best;
     return best;
 }
 
@@ -342,8 +343,8 @@ static const Function rows[] = {
     ROUNDING("ceiling", "n>?", TO_CEILING),
     ROUNDING("floor", "n>?", TO_FLOOR),
     {"from_base", "si>i", .value = from_base},
-    {"greatest", "e*>1", extreme, bound_extreme, .variant = 1},
-    {"least", "e*>1", extreme, bound_extreme, .variant = -1},
+    {"greatest", "e*>1", extreme, bound_extreme, .variant = 1, .takes_null = true},
+    {"least", "e*>1", extreme, bound_extreme, .variant = -1, .takes_null = true},
     ARITHMETIC("mod", '%', NULL),
     {"pow", "ff>f", .value = power},
     {"power", "ff>f", .value = power},
