@@ -4,6 +4,7 @@ void *cursor_create(pfx_allocator allocator, pfx_cancel cancel, size_t size, siz
     pfx_cursor *cursor = handle_create(allocator, size, room + sizeof(pfx_error));
     if (!cursor)
         return NULL;
+    cursor->scratch.allocator = allocator;
     cursor->task.arena = &cursor->arena;
     cursor->task.diagnostics = &cursor->warnings;
     cursor->task.cancel = cancel;
@@ -43,8 +44,8 @@ pfx_status cursor_end(pfx_cursor *cursor) {
 }
 
 void cursor_free(pfx_cursor *cursor) {
-    if (cursor && cursor->destroy)
-        cursor->destroy(cursor);
+    if (cursor)
+        arena_free(&cursor->scratch);
     handle_free(cursor);
 }
 

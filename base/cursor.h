@@ -10,7 +10,7 @@ struct pfx_cursor {
     /* These may be NULL. */
     void (*seek)(pfx_cursor *cursor, Text path);
     const pfx_partition *(*partition)(pfx_cursor *cursor);
-    void (*destroy)(pfx_cursor *cursor); /* frees what is not in the arena */
+    Arena scratch; /* for what a kind releases as it goes */
     Task task;
     Diagnostics warnings;
 };

@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     pfx_cursor base;
     Walker walker;
-    Arena scratch;
     LIST(Branch) branches;
     Buffer target; /* prefixes whose objects all sort before this are passed over */
     Wide weight;   /* of the prefix at hand */
@@ -67,7 +66,7 @@ static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
     for (size_t i = 0; i < bundle->count; i++)
         if (bundle->items[i].floor > widest)
             bundle->items[kept++] = bundle->items[i];
-        else if (!PUSH(&cover->scratch, merging, bundle->items[i]))
+        else if (!PUSH(&cover->base.scratch, merging, bundle->items[i]))
             return task_out_of_memory(walker->task);
     if (!bundle_advance(walker, &merging))
         return false;
@@ -75,7 +74,7 @@ static bool merge_some(Cover *cover, Bundle *bundle, size_t widest) {
     size_t length = walker->path.length;
     if (length <= depth)
         return true;
-    Text rest = text_copy(&cover->scratch, (Text){walker->path.data + depth, length - depth});
+    Text rest = text_copy(&cover->base.scratch, (Text){walker->path.data + depth, length - depth});
     bundle->items[kept] = strand_of_text(rest, length, HAS_SELECTED);
     bundle->items[kept].is_merged = true;
     bundle->items[kept].weight = merging.items[0].weight;
@@ -129,7 +128,7 @@ static int compare_strands(const void *a, const void *b, void *unused) {
 static void push_branch(Cover *cover, Bundle bundle) {
     sort_items(bundle.items, bundle.count, sizeof(Strand), compare_strands, NULL);
     (void)PUSH(&cover->base.arena, cover->branches,
-               (Branch){bundle, 0, cover->walker.path.length, arena_mark(&cover->scratch)});
+               (Branch){bundle, 0, cover->walker.path.length, arena_mark(&cover->base.scratch)});
 }
 
 /* Whether everything that starts with the text sorts before the target. */
@@ -177,7 +176,7 @@ static pfx_status next_prefix(pfx_cursor *cursor, const char **text, size_t *len
             cover->branches.count--;
             continue;
         }
-        arena_release(&cover->scratch, branch->mark);
+        arena_release(&cover->base.scratch, branch->mark);
         cover->walker.path.length = branch->depth;
         if (visit(cover, take_twig(branch)) && selection_is_sound(selection, &cursor->task)) {
             Text prefix = buffer_text(&cover->walker.path);
@@ -196,10 +195,6 @@ static void seek(pfx_cursor *cursor, Text path) {
     buffer_put(&cover->target, path);
 }
 
-static void free_scratch(pfx_cursor *cursor) {
-    arena_free(&((Cover *)cursor)->scratch);
-}
-
 static pfx_status open_cover(pfx_cursor **out, const pfx_plan *plan,
                              const pfx_cursor_options *given, bool counting, pfx_error *error) {
     pfx_cursor_options options;
@@ -214,12 +209,10 @@ static pfx_status open_cover(pfx_cursor **out, const pfx_plan *plan,
     pfx_cursor *cursor = &cover->base;
     cursor->next = next_prefix;
     cursor->seek = seek;
-    cursor->destroy = free_scratch;
     cursor->task.budget = counting ? plan->budget : 0;
-    cover->scratch = arena_start(plan->arena.allocator, NULL, 0);
     cover->target.arena = &cursor->arena;
     cover->walker = (Walker){.task = &cursor->task,
-                             .scratch = &cover->scratch,
+                             .scratch = &cover->base.scratch,
                              .selection = plan->selection,
                              .path = {.arena = &cursor->arena},
                              .cut = options.cut,

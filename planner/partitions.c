@@ -37,7 +37,6 @@ typedef struct {
     Wheel *wheels;
     unsigned wheel_count; /* not counting the last if it has endings */
     size_t slot_count;    /* likewise */
-    Arena scratch;
     pfx_partition partition;
 } Odometer;
 
@@ -171,9 +170,9 @@ static const pfx_partition *current_partition(pfx_cursor *cursor) {
     if (endings->capacity)
         ordinals[odometer->wheel_count] =
             endings->ordinals[(size_t)(endings->next - endings->first) / endings->stride - 1];
-    arena_release(&odometer->scratch, (ArenaMark){0});
+    arena_release(&odometer->base.scratch, (ArenaMark){0});
     odometer->partition = (pfx_partition){
-        selection_values(odometer->selection, ordinals, &odometer->scratch), {.unknown = 1}};
+        selection_values(odometer->selection, ordinals, &odometer->base.scratch), {.unknown = 1}};
     if (odometer->partition.values)
         return &odometer->partition;
     task_out_of_memory(&cursor->task);
@@ -193,10 +192,6 @@ static pfx_status first_location(pfx_cursor *cursor, const char **text, size_t *
     if (odometer->wheel_count)
         write_location(odometer, odometer->wheels);
     return show_first(odometer, node, text, length);
-}
-
-static void free_scratch(pfx_cursor *cursor) {
-    arena_free(&((Odometer *)cursor)->scratch);
 }
 
 /* Endings serve only if the last key stands once, at the end, and they are short. */
@@ -243,10 +238,8 @@ pfx_cursor *partitions_cursor(const Selection *selection, pfx_allocator allocato
     if (!odometer)
         return NULL;
     odometer->base.next = first_location;
-    odometer->base.destroy = free_scratch;
     odometer->selection = selection;
     odometer->layout = &selection->table->layout;
-    odometer->scratch = arena_start(allocator, NULL, 0);
     odometer->wheels = NEW_ARRAY(&odometer->base.arena, Wheel, selection->table->key_count);
     if (odometer->wheels)
         set_up(odometer);

@@ -36,7 +36,6 @@ typedef struct {
     Section last_ordinals;
     char *location;
     char *custom; /* room for a location that does not follow the layout */
-    Arena scratch;
     pfx_partition partition;
 } Lister;
 
@@ -149,20 +148,16 @@ static const pfx_partition *current_partition(pfx_cursor *cursor) {
         return NULL;
     uint64_t ordinals[PFX_MAX_KEYS];
     row_ordinals(index, lister->row - 1, ordinals);
-    arena_release(&lister->scratch, (ArenaMark){0});
-    lister->partition =
-        (pfx_partition){selection_values(&lister->indexed->selection, ordinals, &lister->scratch),
-                        row_size(index, lister->row - 1)};
+    arena_release(&lister->base.scratch, (ArenaMark){0});
+    lister->partition = (pfx_partition){
+        selection_values(&lister->indexed->selection, ordinals, &lister->base.scratch),
+        row_size(index, lister->row - 1)};
     if (!lister->partition.values)
         task_out_of_memory(&cursor->task);
     if (index_is_sound(&cursor->task, index) && task_ok(&cursor->task))
         return &lister->partition;
     cursor_end(cursor);
     return NULL;
-}
-
-static void free_scratch(pfx_cursor *cursor) {
-    arena_free(&((Lister *)cursor)->scratch);
 }
 
 /* Endings serve if the last key stands once, at the end, and is short. */
@@ -221,10 +216,8 @@ pfx_cursor *indexed_partitions(const Selection *selection, pfx_allocator allocat
         return NULL;
     lister->base.next = next_location;
     lister->base.partition = current_partition;
-    lister->base.destroy = free_scratch;
     lister->indexed = (const Indexed *)selection;
     lister->index = lister->indexed->index;
-    lister->scratch = arena_start(allocator, NULL, 0);
     const pfx_table *table = selection->table;
     Arena *arena = &lister->base.arena;
     lister->slots = NEW_ARRAY(arena, Slot, table->layout.slot_count + 1);

@@ -23,7 +23,6 @@ typedef struct {
     const Node *counted, *written;
     Cut start; /* the next batch's first tuple */
     bool has_more;
-    Arena scratch; /* of one batch */
 } Batches;
 
 static Run run_at(const Batches *batches, const Node *node, unsigned level, uint64_t ordinal) {
@@ -69,9 +68,9 @@ static const Node *clip(Batches *batches, Diagram *diagram, const Node *node, un
     const Space *space = batches->axes[level].space;
     uint64_t first = 0, first_end = 0, last_start = 0, last = batches->lasts[level];
     if (low)
-        equal_ordinals(&batches->scratch, space, low->ordinals[level], &first, &first_end);
+        equal_ordinals(&batches->base.scratch, space, low->ordinals[level], &first, &first_end);
     if (high)
-        equal_ordinals(&batches->scratch, space, high->ordinals[level], &last_start, &last);
+        equal_ordinals(&batches->base.scratch, space, high->ordinals[level], &last_start, &last);
     size_t opened = diagram_open(diagram);
     if (first)
         diagram_add_run(diagram, opened, first - 1, TERMINAL(NO));
@@ -103,12 +102,12 @@ static pfx_status next_batch(pfx_cursor *base, const char **text, size_t *length
         end.depth++;
     batches->start.depth = end.depth;
 
-    arena_release(&batches->scratch, (ArenaMark){0});
-    Task work = {.arena = &batches->scratch};
+    arena_release(&batches->base.scratch, (ArenaMark){0});
+    Task work = {.arena = &batches->base.scratch};
     Diagram diagram = {.task = &work, .lasts = batches->lasts, .steps_left = UINT64_MAX};
     const Node *node = clip(batches, &diagram, batches->written, 0, &start, &end);
-    Buffer out = {.arena = &batches->scratch};
-    if (batches->scratch.failed)
+    Buffer out = {.arena = &batches->base.scratch};
+    if (batches->base.scratch.failed)
         task_out_of_memory(&base->task);
     if (!task_ok(&base->task) ||
         !filter_write(&base->task, &out, batches->axes, batches->key_count, node) ||
@@ -117,10 +116,6 @@ static pfx_status next_batch(pfx_cursor *base, const char **text, size_t *length
     *text = buffer_text(&out).data;
     *length = out.length;
     return PFX_OK;
-}
-
-static void destroy(pfx_cursor *base) {
-    arena_free(&((Batches *)base)->scratch);
 }
 
 /* A range that follows the clock would put more into a batch by the time that it runs. */
@@ -166,8 +161,6 @@ pfx_status pfx_plan_batches(pfx_cursor **out, const pfx_plan *plan, uint64_t bat
     Batches *batches = cursor_create(plan->arena.allocator, options.cancel, sizeof *batches, 0);
     if (batches && batches->base.task.error) {
         batches->base.next = next_batch;
-        batches->base.destroy = destroy;
-        batches->scratch = arena_start(plan->arena.allocator, NULL, 0);
         batches->size = batch;
         start_batches(batches, plan);
     }
