@@ -53,8 +53,7 @@ static bool read_bound(const DateRule *rule, Text text, DateBound *bound) {
 
 /* A time in the rule's format, for a message. */
 static Text spell_sample(Task *task, const DateRule *rule, Civil civil) {
-    char *room = arena_alloc(task->arena, rule->pattern.longest);
-    return (Text){room, room ? pattern_format(&rule->pattern, time_from_civil(civil), room) : 0};
+    return date_format_spell(task->arena, &rule->pattern, time_from_civil(civil));
 }
 
 static const char *sample_range(Task *task, const DateRule *rule) {
@@ -195,13 +194,12 @@ static const char *explain_date_miss(const Rule *base, const Space *space, Text 
     const DateRule *rule = (const DateRule *)base;
     Text key = base->source.key->name;
     int64_t time, first, last;
-    char *room = arena_alloc(reason->arena, rule->path_pattern.longest);
-    if (!room || !date_format_read(&rule->path_pattern, text, CENTURY_OF_BOUNDS, &time)) {
+    if (!date_format_read(&rule->path_pattern, text, CENTURY_OF_BOUNDS, &time)) {
         buffer_printf(reason, "'%.*s' is not a date in projection.%.*s.format, '%.*s'", SHOW(text),
                       SHOW(key), SHOW(rule_property(&base->source, "format")->value));
         return "other-format";
     }
-    Text spelled = {room, pattern_format(&rule->path_pattern, time, room)};
+    Text spelled = date_format_spell(reason->arena, &rule->path_pattern, time);
     if (!text_equal(spelled, text)) {
         buffer_printf(reason, "projection.%.*s.format spells '%.*s' as '%.*s'", SHOW(key),
                       SHOW(text), SHOW(spelled));

@@ -178,6 +178,20 @@ bool date_format_is_sortable(const Pattern *pattern) {
     return true;
 }
 
+Text date_format_spell(Arena *arena, const Pattern *pattern, int64_t time) {
+    char *room = arena_alloc(arena, pattern->longest);
+    return room ? (Text){room, pattern_format(pattern, time, room)} : TEXT("");
+}
+
+bool date_format_is_iso(Arena *arena, const Pattern *pattern, Type type) {
+    int64_t sample = time_from_civil((Civil){.year = 2001, .month = 2, .day = 3});
+    Text text = date_format_spell(arena, pattern, sample);
+    if (type.kind == TYPE_DATE)
+        return text_equal(text, TEXT("2001-02-03"));
+    return text_equal(text, TEXT("2001-02-03 00:00:00")) ||
+           text_starts_with(text, TEXT("2001-02-03 00:00:00."));
+}
+
 int64_t date_format_floor(int64_t time, Unit unit) {
     int64_t shift = unit == UNIT_WEEK ? MICROS_PER_DAY : 0;
     return time_floor(time + shift, unit) - shift;

@@ -67,20 +67,11 @@ static bool check_letters(const Check *check, const RuleSource *source, const Pr
     return found;
 }
 
-static Text spell_time(Arena *arena, const Pattern *pattern, int64_t time) {
-    char *room = arena_alloc(arena, pattern->longest);
-    return room ? (Text){room, pattern_format(pattern, time, room)} : TEXT("");
-}
-
 static void check_iso(const Check *check, const RuleSource *source, const Property *format,
                       const Pattern *pattern) {
     bool date = source->type.kind == TYPE_DATE;
-    if (!date && source->type.kind != TYPE_TIMESTAMP)
-        return;
-    int64_t sample = time_from_civil((Civil){.year = 2001, .month = 2, .day = 3});
-    Text text = spell_time(check->task->arena, pattern, sample);
-    if (text_equal(text, date ? TEXT("2001-02-03") : TEXT("2001-02-03 00:00:00")) ||
-        (!date && text_starts_with(text, TEXT("2001-02-03 00:00:00."))))
+    if ((!date && source->type.kind != TYPE_TIMESTAMP) ||
+        date_format_is_iso(check->task->arena, pattern, source->type))
         return;
     check_report(check, PFX_WARNING, "key-type-format", format->value_span,
                  "declare the key as string",
@@ -112,7 +103,7 @@ static void check_bound_padding(const Check *check, const DateRule *rule, const 
     if (bound->relative)
         return;
     Arena *arena = check->task->arena;
-    Text spelled = spell_time(arena, &rule->pattern, bound->amount);
+    Text spelled = date_format_spell(arena, &rule->pattern, bound->amount);
     /* Java reads 01 where the pattern has M, but not 1 where it has MM. */
     if (bound->text.length < spelled.length)
         check_report(check, PFX_WARNING, "bound-padding",

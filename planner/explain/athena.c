@@ -1,5 +1,6 @@
 /* Athena's own limits, where the query would meet one. */
 #include "planner/explain/findings.h"
+#include "projection/date_format.h"
 
 enum {
     MOST_PARTITIONS_SCANNED = 1000000,
@@ -87,17 +88,13 @@ static void find_wide_write(Explanation *explanation) {
 
 static void find_typed_format(Explanation *explanation) {
     const pfx_table *table = explanation->plan->table;
-    int64_t sample = time_from_civil((Civil){.year = 2001, .month = 2, .day = 3});
     for (unsigned level = 0; level < table->key_count; level++) {
         const Key *key = &table->keys[level];
         if (!type_is_time(key->type) || !key->rule || key->rule->kind != &date_rule)
             continue;
         const Pattern *pattern = &((const DateRule *)key->rule)->pattern;
-        char *room = arena_alloc(explanation->task->arena, pattern->longest);
-        Text text = {room, room ? pattern_format(pattern, sample, room) : 0};
         bool is_date = key->type.kind == TYPE_DATE;
-        if (is_date ? !text_equal(text, TEXT("2001-02-03"))
-                    : !text_starts_with(text, TEXT("2001-02-03 00:00:00")))
+        if (!date_format_is_iso(explanation->task->arena, pattern, key->type))
             FOUND(explanation, PFX_WARNING, "key-type-format", NOWHERE, "declare the key as string",
                   "Athena fills the %s key %.*s only from the format %s", type_name(key->type),
                   SHOW(key->name), is_date ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss");

@@ -1,6 +1,6 @@
 """Runs what the README and the manual show.
 
-A ```console block is a shell session: each "$ " line runs in a copy of examples/'s parent, and must
+A ```console block is a transcript: each "$ " line runs in a copy of examples/'s parent, and must
 print what follows it. A page's blocks share that folder. A ```c block must be an excerpt of a
 program in examples/, which test_examples.py runs.
 """
@@ -31,7 +31,7 @@ def exchanges(block):
 
 
 @pytest.mark.parametrize("page", pages_with("console"))
-def test_sessions_print_what_they_show(page, program, tmp_path):
+def test_transcripts_print_what_they_show(page, program, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "build").symlink_to(program.parent)
     environment = {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
