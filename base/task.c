@@ -70,7 +70,7 @@ static const char *keep_message(Task *task, const char *format, va_list argument
 static bool is_reported(const Diagnostics *list, const char *code, Span span) {
     for (size_t i = 0; i < list->count; i++) {
         const pfx_place *place = &list->items[i].place;
-        uint64_t offset = place->source == PFX_IN_NOTHING ? NOWHERE.offset : place->offset;
+        uint64_t offset = place->source == PFX_SOURCE_NONE ? NOWHERE.offset : place->offset;
         if (offset == span.offset && !strcmp(list->items[i].code, code))
             return true;
     }
@@ -131,7 +131,7 @@ static void fill_excerpt(pfx_place *place, Text line, size_t offset) {
 
 void place_locate(pfx_place *place, pfx_source kind, Text source, Span span) {
     *place = (pfx_place){0};
-    if (!source.data || span.offset > source.length || kind == PFX_IN_NOTHING)
+    if (!source.data || span.offset > source.length || kind == PFX_SOURCE_NONE)
         return;
     *place = (pfx_place){.source = kind, .offset = span.offset, .length = span.length};
     size_t start = source.length - text_without_bom(source).length;

@@ -12,7 +12,7 @@ bool definitions_take_source(Task *task, Text text) {
         return task_fail(task, PFX_MISUSE, NOWHERE, "the definition's text is NULL");
     if (text.length > PFX_MAX_TEXT)
         return task_fail(task, PFX_LIMIT, NOWHERE, "the definition is over the limit of 16 MiB");
-    task->source_kind = PFX_IN_DEFINITION;
+    task->source_kind = PFX_SOURCE_DEFINITION;
     task->source = text_copy(task->arena, text);
     return task->source.data;
 }

@@ -63,12 +63,12 @@ void report_warning(const char *format, ...) {
 }
 
 static void put_origin(FILE *stream, const pfx_place *place, const SourceNames *names) {
-    const char *name = !names                               ? NULL
-                       : place->source == PFX_IN_DEFINITION ? names->definition
-                       : place->source == PFX_IN_FILTER     ? names->filter
-                                                            : names->input;
+    const char *name = !names                                   ? NULL
+                       : place->source == PFX_SOURCE_DEFINITION ? names->definition
+                       : place->source == PFX_SOURCE_FILTER     ? names->filter
+                                                                : names->input;
     progress_clear();
-    if (place->source == PFX_IN_NOTHING) {
+    if (place->source == PFX_SOURCE_NONE) {
         fputs("prefixplan: ", stream);
         return;
     }

@@ -17,9 +17,9 @@ static const pfx_node *integer(pfx_filter *filter, int64_t number) {
 static const pfx_node *translate(pfx_filter *filter) {
     const pfx_node *division[] = {pfx_node_column(filter, "shard"), integer(filter, 250)};
     const pfx_node *sides[] = {pfx_node_call(filter, "%", division, 2), integer(filter, 7)};
-    const pfx_node *both[] = {pfx_node_operator(filter, PFX_EQUAL, sides, 2),
+    const pfx_node *both[] = {pfx_node_operator(filter, PFX_OP_EQUAL, sides, 2),
                               pfx_node_unknown(filter)};
-    return pfx_node_operator(filter, PFX_AND, both, 2);
+    return pfx_node_operator(filter, PFX_OP_AND, both, 2);
 }
 
 static pfx_status print_partitions(const pfx_plan *plan, pfx_error *error) {

@@ -33,7 +33,7 @@ static pfx_status print_match(const pfx_plan *plan, const char *path, pfx_error 
     pfx_status status = pfx_plan_matcher(&matcher, plan, error);
     if (status == PFX_OK)
         status = pfx_matcher_match(&match, matcher, path, strlen(path), error);
-    if (status == PFX_OK && match->verdict == PFX_SELECTED && !match->hidden)
+    if (status == PFX_OK && match->verdict == PFX_MATCH_SELECTED && !match->hidden)
         printf("read %s with dt = %s\n", path, match->values[0].text);
     pfx_matcher_free(matcher);
     return status;

@@ -79,9 +79,14 @@ typedef enum {
 /* The constant's name in lower case, without its prefix: "no_memory". */
 PFX_API const char *pfx_status_name(pfx_status status);
 
-typedef enum { PFX_IN_NOTHING, PFX_IN_DEFINITION, PFX_IN_FILTER, PFX_IN_INPUT } pfx_source;
+typedef enum {
+    PFX_SOURCE_NONE,
+    PFX_SOURCE_DEFINITION,
+    PFX_SOURCE_FILTER,
+    PFX_SOURCE_INPUT
+} pfx_source;
 
-/* A place in a text that the caller gave. With PFX_IN_NOTHING the other fields are zero. */
+/* A place in a text that the caller gave. With PFX_SOURCE_NONE the other fields are zero. */
 typedef struct {
     pfx_source source;
     uint32_t caret;          /* characters of `excerpt` that come before the place */
@@ -216,22 +221,22 @@ typedef struct {
 } pfx_filter_options;
 
 typedef enum {
-    PFX_AND, /* any number of operands */
-    PFX_OR,
-    PFX_NOT,
-    PFX_EQUAL,
-    PFX_NOT_EQUAL,
-    PFX_LESS,
-    PFX_LESS_EQUAL,
-    PFX_GREATER,
-    PFX_GREATER_EQUAL,
-    PFX_DISTINCT, /* IS DISTINCT FROM */
-    PFX_IS_NULL,
-    PFX_BETWEEN, /* value, low, high */
-    PFX_IN,      /* value, then one item or more */
-    PFX_LIKE,    /* value, pattern, and perhaps an escape character */
-    PFX_ROW,
-    PFX_CASE /* pairs of condition and result, then the ELSE result */
+    PFX_OP_AND, /* any number of operands */
+    PFX_OP_OR,
+    PFX_OP_NOT,
+    PFX_OP_EQUAL,
+    PFX_OP_NOT_EQUAL,
+    PFX_OP_LESS,
+    PFX_OP_LESS_EQUAL,
+    PFX_OP_GREATER,
+    PFX_OP_GREATER_EQUAL,
+    PFX_OP_DISTINCT, /* IS DISTINCT FROM */
+    PFX_OP_IS_NULL,
+    PFX_OP_BETWEEN, /* value, low, high */
+    PFX_OP_IN,      /* value, then one item or more */
+    PFX_OP_LIKE,    /* value, pattern, and perhaps an escape character */
+    PFX_OP_ROW,
+    PFX_OP_CASE /* pairs of condition and result, then the ELSE result */
 } pfx_operator;
 
 /* Parses a condition, with or without WHERE, or a whole statement. The text is copied. */
@@ -355,12 +360,12 @@ PFX_API void pfx_cursor_free(pfx_cursor *cursor);
 /* ---- Matching an object's path to its partition ---- */
 
 typedef enum {
-    PFX_SELECTED,      /* in a partition that the filter can match */
-    PFX_REJECTED,      /* in a partition that the filter rules out */
-    PFX_ABOVE,         /* not in a partition, but one that the filter can match may lie beneath */
-    PFX_NOT_INDEXED,   /* in a partition that the plan's index lacks */
-    PFX_OUTSIDE_RULES, /* laid out as a partition, with a value that no rule projects */
-    PFX_OUTSIDE_LAYOUT /* not laid out as a partition */
+    PFX_MATCH_SELECTED, /* in a partition that the filter can match */
+    PFX_MATCH_REJECTED, /* in a partition that the filter rules out */
+    PFX_MATCH_ABOVE,    /* not in a partition, but one that the filter can match may lie beneath */
+    PFX_MATCH_NOT_INDEXED,   /* in a partition that the plan's index lacks */
+    PFX_MATCH_OUTSIDE_RULES, /* laid out as a partition, with a value that no rule projects */
+    PFX_MATCH_OUTSIDE_LAYOUT /* not laid out as a partition */
 } pfx_verdict;
 
 typedef struct {
@@ -381,8 +386,8 @@ PFX_CALL pfx_status pfx_plan_matcher(pfx_matcher **matcher, const pfx_plan *plan
 PFX_CALL pfx_status pfx_table_matcher(pfx_matcher **matcher, const pfx_table *table,
                                       const pfx_filter *filter, const pfx_plan_options *options,
                                       pfx_error *error);
-/* Finds the deepest partition that holds `path`. A folder above the partitions is PFX_ABOVE, or
- * PFX_REJECTED without values. The match is valid until the next call. */
+/* Finds the deepest partition that holds `path`. A folder above the partitions is PFX_MATCH_ABOVE,
+ * or PFX_MATCH_REJECTED without values. The match is valid until the next call. */
 PFX_CALL pfx_status pfx_matcher_match(const pfx_match **match, pfx_matcher *matcher,
                                       const char *path, size_t length, pfx_error *error);
 PFX_API void pfx_matcher_free(pfx_matcher *matcher);

@@ -10,16 +10,18 @@ const pfx_match *match_object(Job *job, pfx_matcher *matcher, Text path) {
 }
 
 bool is_partition_data(const pfx_match *match, Text path) {
-    bool in_partition = match->verdict == PFX_SELECTED || match->verdict == PFX_REJECTED;
+    bool in_partition =
+        match->verdict == PFX_MATCH_SELECTED || match->verdict == PFX_MATCH_REJECTED;
     return in_partition && match->values && !match->hidden && match->location_length < path.length;
 }
 
 bool is_stray_data(const pfx_match *match, Text path) {
     if (match->values)
-        return match->verdict != PFX_SELECTED && match->verdict != PFX_REJECTED && !match->hidden;
-    if (match->verdict == PFX_REJECTED)
+        return match->verdict != PFX_MATCH_SELECTED && match->verdict != PFX_MATCH_REJECTED &&
+               !match->hidden;
+    if (match->verdict == PFX_MATCH_REJECTED)
         return false;
-    size_t fault = match->verdict == PFX_ABOVE ? path.length : match->offset;
+    size_t fault = match->verdict == PFX_MATCH_ABOVE ? path.length : match->offset;
     return !path_has_hidden_name(text_from(path, path_folder(text_head(path, fault)).length));
 }
 
@@ -64,7 +66,7 @@ static bool find_object(pfx_listing *listing) {
         if (!walk_next(&listing->walk, &entry) ||
             !(match = match_object(job, listing->matcher, entry.path)))
             return false;
-    } while (match->verdict != PFX_SELECTED || !is_partition_data(match, entry.path));
+    } while (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path));
     if (add_saturating(job->listed.bytes, entry.bytes) > listing->max_bytes)
         return task_fail(&job->task, PFX_GUARD, NOWHERE,
                          "the selected objects hold more than the limit of %" PRIu64 " bytes",

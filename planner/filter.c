@@ -30,7 +30,7 @@ static bool read_sql(Task *task, pfx_filter *filter, Text sql) {
 pfx_status pfx_filter_parse(pfx_filter **filter, const char *sql, size_t length,
                             const pfx_filter_options *options, pfx_error *error) {
     enum { ROOM = 2048 };
-    Task task = {.error = error, .source_kind = PFX_IN_FILTER};
+    Task task = {.error = error, .source_kind = PFX_SOURCE_FILTER};
     pfx_status status = filter_start(filter, options, ROOM, &task.cancel, error);
     if (status != PFX_OK)
         return status;

@@ -13,22 +13,22 @@ enum { MANY = PFX_MAX_TEXT };
 #define OPERATOR(name, ...) [name] = {#name, __VA_ARGS__}
 
 static const Operator OPERATORS[] = {
-    OPERATOR(PFX_AND, SYNTAX_AND, 0, 0, MANY),
-    OPERATOR(PFX_OR, SYNTAX_OR, 0, 0, MANY),
-    OPERATOR(PFX_NOT, SYNTAX_NOT, 0, 1, 1),
-    OPERATOR(PFX_EQUAL, SYNTAX_COMPARE, COMPARE_EQUAL, 2, 2),
-    OPERATOR(PFX_NOT_EQUAL, SYNTAX_COMPARE, COMPARE_NOT_EQUAL, 2, 2),
-    OPERATOR(PFX_LESS, SYNTAX_COMPARE, COMPARE_LESS, 2, 2),
-    OPERATOR(PFX_LESS_EQUAL, SYNTAX_COMPARE, COMPARE_LESS_EQUAL, 2, 2),
-    OPERATOR(PFX_GREATER, SYNTAX_COMPARE, COMPARE_GREATER, 2, 2),
-    OPERATOR(PFX_GREATER_EQUAL, SYNTAX_COMPARE, COMPARE_GREATER_EQUAL, 2, 2),
-    OPERATOR(PFX_DISTINCT, SYNTAX_COMPARE, COMPARE_DISTINCT, 2, 2),
-    OPERATOR(PFX_IS_NULL, SYNTAX_IS_NULL, 0, 1, 1),
-    OPERATOR(PFX_BETWEEN, SYNTAX_BETWEEN, 0, 3, 3),
-    OPERATOR(PFX_IN, SYNTAX_IN, 0, 2, MANY),
-    OPERATOR(PFX_LIKE, SYNTAX_LIKE, 0, 2, 3),
-    OPERATOR(PFX_ROW, SYNTAX_ROW, 0, 1, MANY),
-    OPERATOR(PFX_CASE, SYNTAX_CASE, 0, 3, MANY),
+    OPERATOR(PFX_OP_AND, SYNTAX_AND, 0, 0, MANY),
+    OPERATOR(PFX_OP_OR, SYNTAX_OR, 0, 0, MANY),
+    OPERATOR(PFX_OP_NOT, SYNTAX_NOT, 0, 1, 1),
+    OPERATOR(PFX_OP_EQUAL, SYNTAX_COMPARE, COMPARE_EQUAL, 2, 2),
+    OPERATOR(PFX_OP_NOT_EQUAL, SYNTAX_COMPARE, COMPARE_NOT_EQUAL, 2, 2),
+    OPERATOR(PFX_OP_LESS, SYNTAX_COMPARE, COMPARE_LESS, 2, 2),
+    OPERATOR(PFX_OP_LESS_EQUAL, SYNTAX_COMPARE, COMPARE_LESS_EQUAL, 2, 2),
+    OPERATOR(PFX_OP_GREATER, SYNTAX_COMPARE, COMPARE_GREATER, 2, 2),
+    OPERATOR(PFX_OP_GREATER_EQUAL, SYNTAX_COMPARE, COMPARE_GREATER_EQUAL, 2, 2),
+    OPERATOR(PFX_OP_DISTINCT, SYNTAX_COMPARE, COMPARE_DISTINCT, 2, 2),
+    OPERATOR(PFX_OP_IS_NULL, SYNTAX_IS_NULL, 0, 1, 1),
+    OPERATOR(PFX_OP_BETWEEN, SYNTAX_BETWEEN, 0, 3, 3),
+    OPERATOR(PFX_OP_IN, SYNTAX_IN, 0, 2, MANY),
+    OPERATOR(PFX_OP_LIKE, SYNTAX_LIKE, 0, 2, 3),
+    OPERATOR(PFX_OP_ROW, SYNTAX_ROW, 0, 1, MANY),
+    OPERATOR(PFX_OP_CASE, SYNTAX_CASE, 0, 3, MANY),
 };
 
 pfx_status pfx_filter_create(pfx_filter **filter, const pfx_filter_options *options,
@@ -131,13 +131,13 @@ const pfx_node *pfx_node_operator(pfx_filter *filter, pfx_operator kind,
     if (!require(task, (size_t)kind < COUNT_OF(OPERATORS), "there is no such pfx_operator"))
         return NULL;
     const Operator *rule = &OPERATORS[kind];
-    if (count < rule->least || count > rule->most || (kind == PFX_CASE && count % 2 == 0)) {
+    if (count < rule->least || count > rule->most || (kind == PFX_OP_CASE && count % 2 == 0)) {
         task_fail(task, PFX_MISUSE, NOWHERE, "%s cannot have %zu operand%s", rule->name, count,
                   count == 1 ? "" : "s");
         return NULL;
     }
     if (!count)
-        return create(task, kind == PFX_AND ? SYNTAX_TRUE : SYNTAX_FALSE, NULL, 0);
+        return create(task, kind == PFX_OP_AND ? SYNTAX_TRUE : SYNTAX_FALSE, NULL, 0);
     Syntax *node = create(task, rule->kind, operands, count);
     if (node)
         node->number = rule->comparison;

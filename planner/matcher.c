@@ -86,9 +86,9 @@ static void set_partition(pfx_match *match, Text path, const pfx_value *values, 
 
 static void judge(pfx_matcher *matcher, bool selected) {
     const PathReading *reading = &matcher->reading;
-    matcher->match.verdict = !selected && !reading->unsure ? PFX_REJECTED
-                             : reading->location_length    ? PFX_SELECTED
-                                                           : PFX_ABOVE;
+    matcher->match.verdict = !selected && !reading->unsure ? PFX_MATCH_REJECTED
+                             : reading->location_length    ? PFX_MATCH_SELECTED
+                                                           : PFX_MATCH_ABOVE;
 }
 
 /* False if the path leads to none of the partitions that the selection knows. */
@@ -124,17 +124,17 @@ static void match_rules(pfx_matcher *matcher, Text path) {
     path_read(&reader, path, &matcher->scratch, reading);
     if (reading->fit == PATH_OUTSIDE_RULES || reading->fit == PATH_OUTSIDE_LAYOUT) {
         match->verdict =
-            reading->fit == PATH_OUTSIDE_RULES ? PFX_OUTSIDE_RULES : PFX_OUTSIDE_LAYOUT;
+            reading->fit == PATH_OUTSIDE_RULES ? PFX_MATCH_OUTSIDE_RULES : PFX_MATCH_OUTSIDE_LAYOUT;
         fault_describe(match, &reader, reading, path, &matcher->scratch);
     } else if (!plan->selection) {
         judge(matcher, filter_may_hold(matcher, reading));
     } else if (plan->index && reading->location_length) {
-        match->verdict = PFX_NOT_INDEXED;
+        match->verdict = PFX_MATCH_NOT_INDEXED;
         match->cause = "not-indexed";
         match->reason = "the index does not have this partition at this location";
     } else {
         /* The plan has every value of an injected key that its filter can match. */
-        match->verdict = PFX_REJECTED;
+        match->verdict = PFX_MATCH_REJECTED;
     }
 }
 
@@ -148,14 +148,14 @@ static bool match_strays(pfx_matcher *matcher, Text path, size_t rival) {
     uint64_t ordinals[PFX_MAX_KEYS];
     size_t length = selection->methods->stray_holding(selection, path, &stray, ordinals);
     if (length > rival || (length && length == rival && stray.selected)) {
-        matcher->match.verdict = stray.selected ? PFX_SELECTED : PFX_REJECTED;
+        matcher->match.verdict = stray.selected ? PFX_MATCH_SELECTED : PFX_MATCH_REJECTED;
         set_partition(&matcher->match, path,
                       selection_values(selection, ordinals, &matcher->scratch), length);
         return true;
     }
     if (rival || !selection->methods->has_stray_beneath(selection, path))
         return false;
-    matcher->match.verdict = PFX_ABOVE;
+    matcher->match.verdict = PFX_MATCH_ABOVE;
     return true;
 }
 

@@ -46,6 +46,6 @@ static inline Task plan_task(const pfx_plan *plan, Arena *arena, pfx_error *erro
     return (Task){.arena = arena,
                   .error = error,
                   .source = plan->source,
-                  .source_kind = PFX_IN_FILTER,
+                  .source_kind = PFX_SOURCE_FILTER,
                   .budget = plan->budget};
 }

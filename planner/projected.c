@@ -75,7 +75,7 @@ const Space *projected_space(Task *task, const pfx_table *table, unsigned level,
     Text source = task->source;
     pfx_source kind = task->source_kind;
     task->source = table->source;
-    task->source_kind = PFX_IN_DEFINITION;
+    task->source_kind = PFX_SOURCE_DEFINITION;
     const Space *space = rule_space(task, table->keys[level].rule, now);
     task->source = source;
     task->source_kind = kind;

@@ -84,7 +84,7 @@ static bool import_statements(Input *input, size_t length) {
     Task task = {.arena = &arena,
                  .error = update->task.error,
                  .source = text_copy(&arena, text_head(input->unread, length)),
-                 .source_kind = PFX_IN_INPUT,
+                 .source_kind = PFX_SOURCE_INPUT,
                  .cancel = update->task.cancel};
     PartitionChanges changes = {0};
     if (task.source.data)

@@ -54,7 +54,7 @@ void input_free(Input *input) {
 }
 
 void input_place(const Input *input, pfx_place *place) {
-    if (place->source == PFX_IN_NOTHING)
+    if (place->source == PFX_SOURCE_NONE)
         return;
     place->column += place->line == 1 ? input->columns : 0;
     place->line += input->lines;
@@ -68,7 +68,7 @@ bool input_fail(const Input *input, pfx_status status, size_t offset, const char
     task_fail(task, status, NOWHERE, "%s", message);
     if (task->error) {
         Span span = {(uint32_t)MIN(offset, input->unread.length), 0};
-        place_locate(&task->error->place, PFX_IN_INPUT, input->unread, span);
+        place_locate(&task->error->place, PFX_SOURCE_INPUT, input->unread, span);
         input_place(input, &task->error->place);
     }
     return false;

@@ -13,7 +13,7 @@ typedef struct {
 static void print_json(const pfx_diagnostic *finding, const char *file) {
     json_open(NULL);
     json_string("file", file);
-    if (finding->place.source == PFX_IN_NOTHING) {
+    if (finding->place.source == PFX_SOURCE_NONE) {
         json_string("line", NULL);
         json_string("column", NULL);
     } else {
@@ -30,8 +30,8 @@ static void print_json(const pfx_diagnostic *finding, const char *file) {
 /* Every line names its file, also that of a finding about the file as a whole. */
 static void print_text(const pfx_diagnostic *finding, const char *file) {
     pfx_diagnostic placed = *finding;
-    if (placed.place.source == PFX_IN_NOTHING)
-        placed.place = (pfx_place){.source = PFX_IN_DEFINITION, .line = 1, .column = 1};
+    if (placed.place.source == PFX_SOURCE_NONE)
+        placed.place = (pfx_place){.source = PFX_SOURCE_DEFINITION, .line = 1, .column = 1};
     report_diagnostic(stdout, &placed, &(SourceNames){.definition = file});
 }
 

@@ -33,7 +33,7 @@ static const char *keep_printable(Arena *arena, const char *text) {
 static pfx_unreachable *group_for(pfx_audit *audit, const pfx_match *match, Text path) {
     Arena *arena = &audit->job.arena;
     pfx_unreachable group = {.cause = match->cause, .key = match->key, .reason = match->reason};
-    if (match->verdict == PFX_ABOVE) {
+    if (match->verdict == PFX_MATCH_ABOVE) {
         group.cause = "stray-file";
         group.reason = "it lies above the partitions' folders";
     }

@@ -170,9 +170,10 @@ static pfx_status pin_other_keys(const Timeline *timeline, pfx_filter *filter, p
         const pfx_node *operands[] = {pfx_node_column(filter, key->name),
                                       pfx_node_value(filter, &timeline->sample[i])};
         if (i != timeline->key)
-            conditions[count++] = pfx_node_operator(filter, PFX_EQUAL, operands, 2);
+            conditions[count++] = pfx_node_operator(filter, PFX_OP_EQUAL, operands, 2);
     }
-    return pfx_filter_finish(filter, pfx_node_operator(filter, PFX_AND, conditions, count), error);
+    return pfx_filter_finish(filter, pfx_node_operator(filter, PFX_OP_AND, conditions, count),
+                             error);
 }
 
 static void find_projected_gaps(Timeline *timeline, const pfx_plan_options *options) {

@@ -22,7 +22,7 @@ static const Json *parse_manifest(Job *job, Text path) {
         task_fail(&job->task, PFX_LIMIT, NOWHERE, "the manifest %.*s is over the limit of %d bytes",
                   SHOW(path), PFX_MAX_TEXT);
     job->task.source = buffer_text(&text);
-    job->task.source_kind = PFX_IN_INPUT;
+    job->task.source_kind = PFX_SOURCE_INPUT;
     return job_ok(job) ? json_first(json_parse(&job->task)) : NULL;
 }
 

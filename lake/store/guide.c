@@ -182,7 +182,7 @@ bool guide_rules_out(Guide *guide, Text folder) {
     return guide->matcher && job_ok(job) &&
            job_check(job, pfx_matcher_match(&match, guide->matcher, folder.data, folder.length,
                                             &job->error)) &&
-           match->verdict != PFX_SELECTED && match->verdict != PFX_ABOVE;
+           match->verdict != PFX_MATCH_SELECTED && match->verdict != PFX_MATCH_ABOVE;
 }
 
 Text guide_ruled_out_folder(Guide *guide, Text path) {

@@ -41,7 +41,8 @@ static const pfx_value *keep_values(pfx_sync *sync, const pfx_value *values) {
 static bool follows_layout(Survey *survey, Text location, const pfx_value *values) {
     const pfx_table *table = survey->sync->table;
     const pfx_match *match = match_object(survey->job, survey->by_layout, location);
-    if (!match || match->verdict != PFX_SELECTED || match->location_length != location.length ||
+    if (!match || match->verdict != PFX_MATCH_SELECTED ||
+        match->location_length != location.length ||
         !guide_covers(&survey->discovery.guide, location))
         return false;
     put_values_key(&survey->key, table, values);
@@ -120,7 +121,7 @@ static size_t indexed_depth(Survey *survey, Text path, bool *hidden) {
     const pfx_match *match =
         survey->by_index ? match_object(survey->job, survey->by_index, path) : NULL;
     if (!match || !match->values ||
-        (match->verdict != PFX_SELECTED && match->verdict != PFX_REJECTED))
+        (match->verdict != PFX_MATCH_SELECTED && match->verdict != PFX_MATCH_REJECTED))
         return 0;
     *hidden = !is_partition_data(match, path);
     return match->location_length;
@@ -146,7 +147,7 @@ static void discover(Survey *survey, Entry entry) {
         return;
     if (!indexed)
         count_skipped(survey, match, entry.path);
-    if (match->verdict != PFX_SELECTED || !is_partition_data(match, entry.path) ||
+    if (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path) ||
         indexed > match->location_length || !guide_covers(&survey->discovery.guide, entry.path))
         return;
     Place *place = place_at(survey->sync, text_head(entry.path, match->location_length));
@@ -164,7 +165,7 @@ static void measure_custom(Survey *survey, Entry entry) {
     if (hidden || number == NOT_IN_SET || !sync->places.items[number].custom)
         return;
     const pfx_match *match = match_object(survey->job, survey->by_layout, entry.path);
-    if (match && !(match->verdict == PFX_SELECTED && match->location_length > indexed))
+    if (match && !(match->verdict == PFX_MATCH_SELECTED && match->location_length > indexed))
         count_object(survey, &sync->places.items[number], entry);
 }
 

@@ -146,9 +146,9 @@ static void put_finding(Buffer *out, const pfx_diagnostic *finding) {
     put_string(out, "code", finding->code);
     put_string(out, "message", finding->message);
     put_string(out, "fix", finding->fix);
-    put_raw(out, "place", place->source == PFX_IN_NOTHING ? "null" : "{");
-    if (place->source != PFX_IN_NOTHING) {
-        put_string(out, "source", place->source == PFX_IN_FILTER ? "filter" : "definition");
+    put_raw(out, "place", place->source == PFX_SOURCE_NONE ? "null" : "{");
+    if (place->source != PFX_SOURCE_NONE) {
+        put_string(out, "source", place->source == PFX_SOURCE_FILTER ? "filter" : "definition");
         put_number(out, "line", place->line);
         put_number(out, "column", place->column);
         put_number(out, "offset", place->offset);
@@ -164,7 +164,7 @@ static void put_match(Buffer *out, const Explanation *explanation) {
     const pfx_match *match = explanation->match;
     const pfx_table *table = explanation->plan->table;
     put_text(out, "path", text_of(explanation->options.path));
-    put_boolean(out, "read", match->verdict == PFX_SELECTED && !match->hidden);
+    put_boolean(out, "read", match->verdict == PFX_MATCH_SELECTED && !match->hidden);
     put_string(out, "verdict", verdicts[match->verdict]);
     put_boolean(out, "hidden", match->hidden);
     put_raw(out, "values", match->values ? "{" : "null");

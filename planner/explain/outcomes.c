@@ -66,7 +66,7 @@ void outcomes_find_refuser(Explanation *explanation) {
     const pfx_match *match = explanation->match;
     Probe *probe = &explanation->probe;
     Value values[PFX_MAX_KEYS];
-    if (match->verdict != PFX_REJECTED || !match->values)
+    if (match->verdict != PFX_MATCH_REJECTED || !match->values)
         return;
     for (unsigned level = 0; level < table->key_count; level++) {
         const pfx_value *value = &match->values[table->keys[level].position];

@@ -283,9 +283,9 @@ static void put_finding(Screen *screen, const pfx_diagnostic *finding, bool with
     put_label(screen, is_note ? CYAN : YELLOW, is_note ? "note" : "warning");
     screen_put_wrapped(screen, PLAIN, text_of(finding->message), LABEL_END);
     Text tag = SAY(screen, "[%s]", finding->code);
-    if (place->source == PFX_IN_DEFINITION || (place->source == PFX_IN_FILTER && with_line))
+    if (place->source == PFX_SOURCE_DEFINITION || (place->source == PFX_SOURCE_FILTER && with_line))
         tag = SAY(screen, "[%s, %sline %" PRIu64 "]", finding->code,
-                  place->source == PFX_IN_DEFINITION ? "definition " : "", place->line);
+                  place->source == PFX_SOURCE_DEFINITION ? "definition " : "", place->line);
     if (tag.length >= screen_room(screen))
         screen_end_line(screen);
     screen_move_to(screen, MAX(screen->column + 1, LABEL_END));
@@ -314,22 +314,22 @@ static Text why_read(const Screen *screen, const Explanation *explanation) {
     if (explanation->refuser)
         return SAY(screen, "its partition fails %s",
                    sql_excerpt(screen->out->arena, explanation->refuser->sql, 100).data);
-    if (match->verdict == PFX_SELECTED && match->hidden)
+    if (match->verdict == PFX_MATCH_SELECTED && match->hidden)
         return TEXT("its partition is selected, but a name that starts with _ or . is not data");
     if (*match->reason)
         return text_of(match->reason);
-    if (match->verdict == PFX_REJECTED)
+    if (match->verdict == PFX_MATCH_REJECTED)
         return match->values ? TEXT("the filter rules out its partition")
                              : TEXT("the filter rules out every partition beneath it");
-    return match->verdict == PFX_SELECTED ? TEXT("its partition is selected")
-           : match->verdict == PFX_ABOVE  ? TEXT("it is above the partitions, not in one")
-                                          : TEXT("the index lacks its partition");
+    return match->verdict == PFX_MATCH_SELECTED ? TEXT("its partition is selected")
+           : match->verdict == PFX_MATCH_ABOVE  ? TEXT("it is above the partitions, not in one")
+                                                : TEXT("the index lacks its partition");
 }
 
 /* The path, moved left if need be so that its fault shows, and marks beneath that. */
 static void put_path(Screen *screen, Text path, const pfx_match *match) {
     put_label(screen, DIM, "path");
-    if (match->verdict < PFX_OUTSIDE_RULES) {
+    if (match->verdict < PFX_MATCH_OUTSIDE_RULES) {
         screen_put_cut(screen, PLAIN, path, screen_room(screen), true);
         screen_end_line(screen);
         return;
@@ -353,7 +353,7 @@ static void put_path(Screen *screen, Text path, const pfx_match *match) {
 static void put_object(Screen *screen, const Explanation *explanation) {
     const pfx_match *match = explanation->match;
     const pfx_table *table = explanation->plan->table;
-    bool is_read = match->verdict == PFX_SELECTED && !match->hidden;
+    bool is_read = match->verdict == PFX_MATCH_SELECTED && !match->hidden;
     put_heading(screen, is_read ? "This object is read" : "This object is not read");
     put_path(screen, text_of(explanation->options.path), match);
     put_row(screen, "because", why_read(screen, explanation));

@@ -20,7 +20,7 @@ static bool refuse_inexact(Task *task, const pfx_plan *plan) {
                    "the filter cannot be evaluated exactly from the partition keys, so nothing is "
                    "dropped") &&
         blamed && task->error)
-        place_locate(&task->error->place, PFX_IN_FILTER, plan->source,
+        place_locate(&task->error->place, PFX_SOURCE_FILTER, plan->source,
                      (Span){(uint32_t)blamed->shown.offset, (uint32_t)blamed->shown.length});
     return false;
 }

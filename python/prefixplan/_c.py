@@ -72,9 +72,9 @@ def options(type_name: str, **fields: object) -> Data:
 
 
 def _place(place: Data) -> Place | None:
-    if place.source == lib.PFX_IN_NOTHING:
+    if place.source == lib.PFX_SOURCE_NONE:
         return None
-    source = constant_name("pfx_source", place.source, "PFX_IN_")
+    source = constant_name("pfx_source", place.source, "PFX_SOURCE_")
     excerpt = text(place.excerpt)
     return Place(source, place.line, place.column, place.offset, place.length, excerpt, place.caret)
 

@@ -29,22 +29,22 @@ class Filter:
 
 
 class Operator(enum.Enum):
-    AND = lib.PFX_AND
-    OR = lib.PFX_OR
-    NOT = lib.PFX_NOT
-    EQUAL = lib.PFX_EQUAL
-    NOT_EQUAL = lib.PFX_NOT_EQUAL
-    LESS = lib.PFX_LESS
-    LESS_EQUAL = lib.PFX_LESS_EQUAL
-    GREATER = lib.PFX_GREATER
-    GREATER_EQUAL = lib.PFX_GREATER_EQUAL
-    DISTINCT = lib.PFX_DISTINCT
-    IS_NULL = lib.PFX_IS_NULL
-    BETWEEN = lib.PFX_BETWEEN  # value, low, high
-    IN = lib.PFX_IN  # value, then one item or more
-    LIKE = lib.PFX_LIKE  # value, pattern, and perhaps an escape character
-    ROW = lib.PFX_ROW
-    CASE = lib.PFX_CASE  # pairs of condition and result, then the ELSE result
+    AND = lib.PFX_OP_AND
+    OR = lib.PFX_OP_OR
+    NOT = lib.PFX_OP_NOT
+    EQUAL = lib.PFX_OP_EQUAL
+    NOT_EQUAL = lib.PFX_OP_NOT_EQUAL
+    LESS = lib.PFX_OP_LESS
+    LESS_EQUAL = lib.PFX_OP_LESS_EQUAL
+    GREATER = lib.PFX_OP_GREATER
+    GREATER_EQUAL = lib.PFX_OP_GREATER_EQUAL
+    DISTINCT = lib.PFX_OP_DISTINCT
+    IS_NULL = lib.PFX_OP_IS_NULL
+    BETWEEN = lib.PFX_OP_BETWEEN  # value, low, high
+    IN = lib.PFX_OP_IN  # value, then one item or more
+    LIKE = lib.PFX_OP_LIKE  # value, pattern, and perhaps an escape character
+    ROW = lib.PFX_OP_ROW
+    CASE = lib.PFX_OP_CASE  # pairs of condition and result, then the ELSE result
 
 
 @dataclass(frozen=True)

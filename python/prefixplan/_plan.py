@@ -139,7 +139,7 @@ class Plan:
             found = output[0]
             yield Match(
                 path,
-                _c.constant_name("pfx_verdict", found.verdict),
+                _c.constant_name("pfx_verdict", found.verdict, "PFX_MATCH_"),
                 _values.key_values(self.table._key_names, found.values) if found.values else None,
                 found.hidden,
                 _c.text(found.reason),

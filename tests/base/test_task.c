@@ -16,7 +16,7 @@ START_TEST(a_long_line_is_cut_around_the_place) {
     Task *task = test_task("");
     const char *line = arena_printf(task->arena, "%5000s!%5000s", "", "");
     pfx_place place;
-    place_locate(&place, PFX_IN_FILTER, text_of(line), (Span){5000, 1});
+    place_locate(&place, PFX_SOURCE_FILTER, text_of(line), (Span){5000, 1});
     ck_assert(place.column == 5001 && place.excerpt[place.caret] == '!');
     ck_assert_uint_le(strlen(place.excerpt), 78);
 }

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Task task = {.arena = &arena,
                  .error = &error,
                  .source = {memcpy(sql, data, size), size},
-                 .source_kind = PFX_IN_FILTER};
+                 .source_kind = PFX_SOURCE_FILTER};
     ParsedFilter filter;
     Scans scans = {0};
     bool ok = parse_filter(&task, &filter);

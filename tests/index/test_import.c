@@ -182,7 +182,7 @@ static Text long_input(const char *first, const char *format, const char *last) 
 static void assert_fails_at(Text input, pfx_status status, uint64_t line, const char *message) {
     ck_assert_int_eq(try_import(input), status);
     assert_contains(fixture.error.message, message);
-    ck_assert_int_eq(fixture.error.place.source, PFX_IN_INPUT);
+    ck_assert_int_eq(fixture.error.place.source, PFX_SOURCE_INPUT);
     ck_assert_uint_eq(fixture.error.place.line, line);
 }
 

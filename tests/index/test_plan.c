@@ -82,12 +82,12 @@ START_TEST(paths_find_custom_locations_under_any_scheme) {
     ck_assert_uint_eq(plan("month = 1")->size.bytes, 12);
     pfx_matcher *matcher;
     assert_ok(pfx_plan_matcher(&matcher, planned, &fixture.error));
-    assert_verdict(matcher, "s3://b/odd/1/a", PFX_SELECTED);
-    assert_verdict(matcher, "s3n://b/odd/1/2/a", PFX_REJECTED);
-    assert_verdict(matcher, "s3://b/odd/3/a", PFX_SELECTED);
-    assert_verdict(matcher, "s3://b/odd/", PFX_ABOVE);
-    assert_verdict(matcher, "gs://b/odd/3/a", PFX_OUTSIDE_LAYOUT);
-    assert_verdict(matcher, ROOT "region=y/month=1/a", PFX_NOT_INDEXED);
+    assert_verdict(matcher, "s3://b/odd/1/a", PFX_MATCH_SELECTED);
+    assert_verdict(matcher, "s3n://b/odd/1/2/a", PFX_MATCH_REJECTED);
+    assert_verdict(matcher, "s3://b/odd/3/a", PFX_MATCH_SELECTED);
+    assert_verdict(matcher, "s3://b/odd/", PFX_MATCH_ABOVE);
+    assert_verdict(matcher, "gs://b/odd/3/a", PFX_MATCH_OUTSIDE_LAYOUT);
+    assert_verdict(matcher, ROOT "region=y/month=1/a", PFX_MATCH_NOT_INDEXED);
     pfx_matcher_free(matcher);
     close_plan();
 }

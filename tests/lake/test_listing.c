@@ -73,7 +73,7 @@ static void open_lake(Lake *lake, const char *ddl, uint64_t seed) {
         Text path = text_of(arena_printf(arena, "s3://b/%s", lake->server.keys[i].data));
         const pfx_match *match;
         if (pfx_matcher_match(&match, matcher, path.data, path.length, NULL) == PFX_OK &&
-            match->verdict == PFX_SELECTED && !match->hidden) {
+            match->verdict == PFX_MATCH_SELECTED && !match->hidden) {
             set_add(arena, &lake->expected, path);
             set_add(arena, &lake->locations, text_head(path, match->location_length));
         }

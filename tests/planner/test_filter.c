@@ -36,7 +36,8 @@ static const char *select_with(const pfx_filter *filter, int64_t parameter) {
         pfx_filter *filter = start();                                                              \
         ck_assert_int_eq(                                                                          \
             pfx_filter_finish(                                                                     \
-                filter, APPLY(PFX_AND, APPLY(PFX_EQUAL, COLUMN("A"), STRING("x")), root), NULL),   \
+                filter, APPLY(PFX_OP_AND, APPLY(PFX_OP_EQUAL, COLUMN("A"), STRING("x")), root),    \
+                NULL),                                                                             \
             PFX_OK);                                                                               \
         ck_assert_str_eq(select_with(filter, 2), expected);                                        \
         pfx_filter_free(filter);                                                                   \
@@ -48,28 +49,30 @@ START_TEST(builds_comparisons) {
     static const struct {
         pfx_operator kind;
         const char *selection;
-    } cases[] = {{PFX_EQUAL, "x2"},       {PFX_NOT_EQUAL, "x1 x3"},
-                 {PFX_LESS, "x1"},        {PFX_LESS_EQUAL, "x1 x2"},
-                 {PFX_GREATER, "x3"},     {PFX_GREATER_EQUAL, "x2 x3"},
-                 {PFX_DISTINCT, "x1 x3"}, {PFX_IN, "x2"}};
+    } cases[] = {{PFX_OP_EQUAL, "x2"},       {PFX_OP_NOT_EQUAL, "x1 x3"},
+                 {PFX_OP_LESS, "x1"},        {PFX_OP_LESS_EQUAL, "x1 x2"},
+                 {PFX_OP_GREATER, "x3"},     {PFX_OP_GREATER_EQUAL, "x2 x3"},
+                 {PFX_OP_DISTINCT, "x1 x3"}, {PFX_OP_IN, "x2"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_built(APPLY(cases[i].kind, K, pfx_node_parameter(filter, 0)), cases[i].selection);
 }
 END_TEST
 
 START_TEST(builds_logic) {
-    assert_built(pfx_node_operator(filter, PFX_AND, NULL, 0), ALL_OF_X);
-    assert_built(pfx_node_operator(filter, PFX_OR, NULL, 0), "");
-    assert_built(APPLY(PFX_NOT, APPLY(PFX_BETWEEN, K, INTEGER(1), INTEGER(2))), "x3");
-    assert_built(APPLY(PFX_OR, APPLY(PFX_IS_NULL, K), pfx_node_unknown(filter)), ALL_OF_X);
+    assert_built(pfx_node_operator(filter, PFX_OP_AND, NULL, 0), ALL_OF_X);
+    assert_built(pfx_node_operator(filter, PFX_OP_OR, NULL, 0), "");
+    assert_built(APPLY(PFX_OP_NOT, APPLY(PFX_OP_BETWEEN, K, INTEGER(1), INTEGER(2))), "x3");
+    assert_built(APPLY(PFX_OP_OR, APPLY(PFX_OP_IS_NULL, K), pfx_node_unknown(filter)), ALL_OF_X);
 }
 END_TEST
 
 START_TEST(builds_values) {
-    assert_built(APPLY(PFX_LIKE, pfx_node_cast(filter, K, "VARCHAR"), STRING("3%")), "x3");
-    assert_built(APPLY(PFX_EQUAL, pfx_node_call(filter, "+", NODES(K, K)), INTEGER(4)), "x2");
-    assert_built(APPLY(PFX_EQUAL, APPLY(PFX_ROW, K, K), APPLY(PFX_ROW, K, INTEGER(1))), "x1");
-    assert_built(APPLY(PFX_EQUAL, APPLY(PFX_CASE, APPLY(PFX_LESS, K, INTEGER(2)), INTEGER(3), K),
+    assert_built(APPLY(PFX_OP_LIKE, pfx_node_cast(filter, K, "VARCHAR"), STRING("3%")), "x3");
+    assert_built(APPLY(PFX_OP_EQUAL, pfx_node_call(filter, "+", NODES(K, K)), INTEGER(4)), "x2");
+    assert_built(APPLY(PFX_OP_EQUAL, APPLY(PFX_OP_ROW, K, K), APPLY(PFX_OP_ROW, K, INTEGER(1))),
+                 "x1");
+    assert_built(APPLY(PFX_OP_EQUAL,
+                       APPLY(PFX_OP_CASE, APPLY(PFX_OP_LESS, K, INTEGER(2)), INTEGER(3), K),
                        INTEGER(3)),
                  "x1 x3");
 }
@@ -78,7 +81,7 @@ END_TEST
 START_TEST(copies_its_arguments_and_is_then_immutable) {
     char text[] = "x", name[] = "a";
     pfx_filter *filter = start();
-    const pfx_node *root = APPLY(PFX_EQUAL, COLUMN(name), STRING(text));
+    const pfx_node *root = APPLY(PFX_OP_EQUAL, COLUMN(name), STRING(text));
     text[0] = name[0] = 'y';
     ck_assert_int_eq(pfx_filter_finish(filter, root, NULL), PFX_OK);
     ck_assert_ptr_null(pfx_node_parameter(filter, 3));
@@ -91,17 +94,17 @@ END_TEST
 static void assert_unfinished(pfx_filter *filter, const pfx_node *root, pfx_status status,
                               const char *message) {
     pfx_error error;
-    ck_assert_int_eq(pfx_filter_finish(filter, APPLY(PFX_NOT, root), &error), status);
+    ck_assert_int_eq(pfx_filter_finish(filter, APPLY(PFX_OP_NOT, root), &error), status);
     assert_contains(error.message, message);
     pfx_filter_free(filter);
 }
 
 START_TEST(reports_the_first_failure) {
     pfx_filter *filter = start();
-    assert_unfinished(filter, APPLY(PFX_BETWEEN, K, K), PFX_MISUSE,
-                      "PFX_BETWEEN cannot have 2 operands");
+    assert_unfinished(filter, APPLY(PFX_OP_BETWEEN, K, K), PFX_MISUSE,
+                      "PFX_OP_BETWEEN cannot have 2 operands");
     filter = start();
-    assert_unfinished(filter, APPLY(PFX_CASE, K, K, K, K), PFX_MISUSE, "PFX_CASE");
+    assert_unfinished(filter, APPLY(PFX_OP_CASE, K, K, K, K), PFX_MISUSE, "PFX_OP_CASE");
     filter = start();
     assert_unfinished(filter, APPLY((pfx_operator)99, K), PFX_MISUSE, "no such");
     filter = start();
@@ -111,7 +114,7 @@ START_TEST(reports_the_first_failure) {
     filter = start();
     const pfx_node *node = K;
     for (int i = 0; i < 2 * PFX_MAX_DEPTH; i++)
-        node = APPLY(PFX_NOT, node);
+        node = APPLY(PFX_OP_NOT, node);
     assert_unfinished(filter, node, PFX_LIMIT, "1,000");
 }
 END_TEST
@@ -123,7 +126,7 @@ START_TEST(parses_once_and_plans_many_times) {
     pfx_error error;
     ck_assert_int_eq(pfx_filter_parse(&filter, sql, strlen(sql), NULL, &error), PFX_SYNTAX);
     ck_assert_ptr_null(filter);
-    ck_assert_int_eq(error.place.source, PFX_IN_FILTER);
+    ck_assert_int_eq(error.place.source, PFX_SOURCE_FILTER);
     ck_assert_int_eq(pfx_filter_parse(&filter, sql, strlen(sql) - strlen("unread"), NULL, NULL),
                      PFX_OK);
     const char *tables[] = {"b", "t", "z.s", NULL};
@@ -142,7 +145,7 @@ static pfx_status build_and_parse(pfx_allocator allocator) {
     pfx_status status = pfx_filter_create(&filter, &options, NULL);
     const pfx_node *root = K;
     for (int i = 0; i < 200; i++)
-        root = APPLY(PFX_OR, root, APPLY(PFX_EQUAL, COLUMN("a"), STRING("x")));
+        root = APPLY(PFX_OP_OR, root, APPLY(PFX_OP_EQUAL, COLUMN("a"), STRING("x")));
     if (status == PFX_OK)
         status = pfx_filter_finish(filter, root, NULL);
     pfx_filter_free(filter);

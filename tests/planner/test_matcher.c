@@ -202,14 +202,15 @@ static const pfx_match *match_of(pfx_matcher *matcher, Text path) {
 /* A location must get its partition's verdict, and no folder above a selected one may be shut. */
 static bool is_matched_well(pfx_matcher *matcher, Text location, bool selected) {
     const pfx_match *match = match_of(matcher, location);
-    if (match->verdict != (selected ? PFX_SELECTED : PFX_REJECTED) ||
+    if (match->verdict != (selected ? PFX_MATCH_SELECTED : PFX_MATCH_REJECTED) ||
         match->location_length != location.length)
         return false;
     for (size_t length = 1; selected && length < location.length; length++) {
         if (location.data[length - 1] != '/')
             continue;
         match = match_of(matcher, text_head(location, length));
-        if (match->verdict != PFX_ABOVE && !(match->values && match->verdict <= PFX_REJECTED))
+        if (match->verdict != PFX_MATCH_ABOVE &&
+            !(match->values && match->verdict <= PFX_MATCH_REJECTED))
             return false;
     }
     return true;

@@ -56,7 +56,7 @@ Task *test_task(const char *source) {
     fixture->task = (Task){.arena = &fixture->arena,
                            .error = &fixture->error,
                            .source = text_copy(&fixture->arena, text_of(source)),
-                           .source_kind = PFX_IN_FILTER,
+                           .source_kind = PFX_SOURCE_FILTER,
                            .diagnostics = &fixture->diagnostics};
     return &fixture->task;
 }
