@@ -1,7 +1,7 @@
 /* A filter's syntax as a plan's conditions: the operands of its outermost AND, each bound. */
 #pragma once
 
-#include "planner/bind.h"
+#include "planner/bind/bind.h"
 #include "planner/plan.h"
 
 /* Sets the plan's `conditions` and `filter`. */

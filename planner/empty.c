@@ -2,7 +2,7 @@
 
 #include "planner/explain/literal.h"
 #include "planner/explain/wrapped.h"
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 enum { MOST_CONJUNCTS = 64, MOST_WARNINGS = 4, MOST_STEPS = 200000, MOST_VISITS = 4000 };
 enum { VALUES_WIDTH = 70 };

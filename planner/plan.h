@@ -1,8 +1,8 @@
 /* A plan: a bound filter and the partitions that it selects. */
 #pragma once
 
-#include "planner/diagram.h"
 #include "planner/expr.h"
+#include "planner/prune/diagram.h"
 #include "planner/selection.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "planner/projected.h"
 
-#include "planner/injection.h"
 #include "planner/partitions.h"
-#include "planner/prune.h"
+#include "planner/prune/injection.h"
+#include "planner/prune/prune.h"
 
 /* A slice is a range of ordinals, and the node of that level or a later one that judges them. */
 

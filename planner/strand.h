@@ -6,7 +6,7 @@
  * no special cases: they only make a bundle larger. */
 #pragma once
 
-#include "planner/diagram.h"
+#include "planner/prune/diagram.h"
 #include "planner/selection.h"
 
 typedef struct Spelling Spelling;

@@ -2,7 +2,7 @@
 
 #include "planner/index/indexed.h"
 #include "planner/index/walk.h"
-#include "planner/prune.h"
+#include "planner/prune/prune.h"
 #include "planner/where/spelling.h"
 
 enum { MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4, VALUES_IN_A_VISIT = 16 };

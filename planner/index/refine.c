@@ -2,8 +2,8 @@
 #include "planner/index/refine.h"
 
 #include "catalog/segment.h"
-#include "planner/failure.h"
 #include "planner/projected.h"
+#include "planner/prune/failure.h"
 
 #include <inttypes.h>
 

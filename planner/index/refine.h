@@ -3,7 +3,7 @@
 
 #include "planner/index/walk.h"
 #include "planner/plan.h"
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 /* Notes the calls that fail on one real row, which shows those that may fail everywhere. */
 void probe_first_row(Pruner *pruner, const pfx_plan *plan);

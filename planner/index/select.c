@@ -1,7 +1,7 @@
 /* Plans over an index: prunes the filter over its dictionaries, then finds the rows that exist. */
 #include "planner/index/indexed.h"
 #include "planner/index/refine.h"
-#include "planner/prune.h"
+#include "planner/prune/prune.h"
 
 /* Steps that a condition on several keys may take before the rows in doubt are counted. */
 enum { FIRST_PATIENCE = 4096 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/index/index.h"
-#include "planner/diagram.h"
+#include "planner/prune/diagram.h"
 
 /* Both rise. */
 typedef struct {

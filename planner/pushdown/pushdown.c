@@ -4,7 +4,7 @@
  * A condition holds at a relation if adding or removing rows that fail it cannot change the
  * statement's result. That is so below its own WHERE, and stays so below each operator that
  * translate.c lets a column through. */
-#include "planner/pushdown.h"
+#include "planner/pushdown/pushdown.h"
 
 #include "planner/eval.h"
 #include "planner/pushdown/translate.h"

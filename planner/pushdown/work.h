@@ -2,7 +2,7 @@
  * at each level, so the work has a limit that depends only on the length of the text. */
 #pragma once
 
-#include "planner/bind.h"
+#include "planner/bind/bind.h"
 
 typedef struct {
     Task *task;

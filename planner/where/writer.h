@@ -1,7 +1,7 @@
 /* A diagram as a filter that only compares bare keys with literals, which any engine prunes. */
 #pragma once
 
-#include "planner/diagram.h"
+#include "planner/prune/diagram.h"
 #include "projection/space.h"
 
 /* The key of one of the diagram's levels. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grammar/parse.h"
-#include "planner/bind.h"
+#include "planner/bind/bind.h"
 #include "planner/eval.h"
 #include "tests/catalog/ddl.h"
 

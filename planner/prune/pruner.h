@@ -2,8 +2,8 @@
 #pragma once
 
 #include "catalog/table.h"
-#include "planner/diagram.h"
 #include "planner/eval.h"
+#include "planner/prune/diagram.h"
 
 typedef struct {
     Diagram diagram;

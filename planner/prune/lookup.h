@@ -1,7 +1,7 @@
 /* Conditions that compare a bare key with constants: answered by searching the key's space. */
 #pragma once
 
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 bool lookup_applies(const Pruner *pruner, const Expr *condition);
 /* Where the condition's outcome is one of `wanted`. */

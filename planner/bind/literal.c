@@ -1,5 +1,5 @@
 /* Binds literals, parameters and the values of built filters. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #include "base/scan.h"
 #include "grammar/parse.h"

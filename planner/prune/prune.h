@@ -1,7 +1,7 @@
 /* From a condition to the diagram of the partitions where it can be TRUE. */
 #pragma once
 
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 /* `spaces` is by level, and only an open key's may be empty. Nodes go to the task's arena. */
 bool pruner_start(Pruner *pruner, Task *task, const pfx_table *table, const Space *const *spaces,

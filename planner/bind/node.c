@@ -1,5 +1,5 @@
 /* Makes expression nodes, and folds those that are constant. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 Expr *expr_create(Binder *binder, ExprKind kind, Type type, Span span, Operands operands) {
     Expr *expr = arena_alloc(binder->task->arena, sizeof *expr);

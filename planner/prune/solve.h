@@ -2,7 +2,7 @@
  * are evaluated where they never do. */
 #pragma once
 
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 /* Where the condition's outcome is one of `wanted`. Where `care` is NO, the result is arbitrary. */
 const Node *solve(Pruner *pruner, const Expr *condition, unsigned wanted, const Node *care);

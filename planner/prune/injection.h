@@ -2,7 +2,7 @@
  * it is compared with, and one more ordinal for every other value. */
 #pragma once
 
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 /* The constants that the filter tests the key at `level` for. */
 const Space *injection_space(Task *task, const pfx_table *table, unsigned level,

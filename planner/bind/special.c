@@ -1,5 +1,5 @@
 /* Calls that are not rows of the function table: each is lowered to something simpler. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #include "base/calendar.h"
 

@@ -1,5 +1,5 @@
 /* Trino's implicit coercions, and casts. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #include "planner/functions/number.h"
 #include "planner/functions/time.h"

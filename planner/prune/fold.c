@@ -2,7 +2,7 @@
  * apart. Those are sorted into one node; any others are combined as a balanced tree, which copies
  * every run once for each of its levels. */
 #include "base/sort.h"
-#include "planner/diagram.h"
+#include "planner/prune/diagram.h"
 
 enum { LONG_LIST = 16 };
 

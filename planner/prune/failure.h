@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "planner/pruner.h"
+#include "planner/prune/pruner.h"
 
 /* Warns, once for each call, that it fails on these values, which are by level. */
 void failure_note(Pruner *pruner, const Expr *call, const Value *values);

@@ -1,6 +1,6 @@
-#include "planner/solve.h"
+#include "planner/prune/solve.h"
 
-#include "planner/failure.h"
+#include "planner/prune/failure.h"
 
 /* Bounds cost several evaluations, so a few tuples are simply evaluated. That number grows while
  * bounds keep failing to decide, as they always will for a regular expression. */

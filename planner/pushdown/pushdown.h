@@ -1,7 +1,7 @@
 /* From a whole statement to the conditions that may prune each of its scans of a table. */
 #pragma once
 
-#include "planner/bind.h"
+#include "planner/bind/bind.h"
 
 typedef struct {
     Span span; /* of the table's name */

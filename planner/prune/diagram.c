@@ -1,4 +1,4 @@
-#include "planner/diagram.h"
+#include "planner/prune/diagram.h"
 
 /* Most plans are done before a memo would pay for clearing it. */
 enum { FIRST_BUCKETS = 16, UNREMEMBERED_OPERATIONS = 48, FIRST_MEMOS = 256, PROJECT = UNLESS + 1 };

@@ -1,5 +1,5 @@
 /* Walks a syntax tree from the leaves up. The other bind_ files build each kind of expression. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 /* ---- Trees share nodes, and each is bound once. A small filter does without the table. ---- */
 

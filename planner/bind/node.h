@@ -2,7 +2,7 @@
  * accepts NULL as an operand, though not inside an array. */
 #pragma once
 
-#include "planner/bind.h"
+#include "planner/bind/bind.h"
 #include "planner/functions/function.h"
 
 /* What an expression was written as, where its parent treats it specially. All but the first two

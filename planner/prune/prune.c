@@ -2,12 +2,12 @@
  *
  * No diagram is ever negated. NOT changes the outcome that is asked for instead, so an
  * approximation only ever meets AND and OR, which cannot turn a superset into a subset. */
-#include "planner/prune.h"
+#include "planner/prune/prune.h"
 
 #include "base/sort.h"
-#include "planner/failure.h"
-#include "planner/lookup.h"
-#include "planner/solve.h"
+#include "planner/prune/failure.h"
+#include "planner/prune/lookup.h"
+#include "planner/prune/solve.h"
 
 enum {
     SIMPLE_DEPTH = 4,       /* how deep an operand is searched for atoms that need solving */

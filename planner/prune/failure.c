@@ -1,4 +1,4 @@
-#include "planner/failure.h"
+#include "planner/prune/failure.h"
 
 enum { MOST_NOTED_CALLS = 16, MOST_HALVINGS = 256 /* keeps the stack small */ };
 

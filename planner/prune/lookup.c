@@ -1,4 +1,4 @@
-#include "planner/lookup.h"
+#include "planner/prune/lookup.h"
 
 #include "base/sort.h"
 

@@ -1,5 +1,5 @@
 /* Binds a call to the first row of the function table whose signature fits its arguments. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 /* The type that a signature's letter stands for, where the argument leaves that open. */
 static Type letter_type(char letter) {

@@ -1,5 +1,5 @@
 /* Binds comparisons and IN, of values and of rows. Where it can, it leaves a key bare. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #include "base/sort.h"
 

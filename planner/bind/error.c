@@ -1,5 +1,5 @@
 /* Explains why a filter does not bind, and what would. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #include "base/scan.h"
 #include "projection/date.h"

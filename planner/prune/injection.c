@@ -1,4 +1,4 @@
-#include "planner/injection.h"
+#include "planner/prune/injection.h"
 
 #include "projection/injected.h"
 

@@ -1,5 +1,5 @@
 /* Binds AND, OR, NOT, IS NULL, and the forms that choose among values. */
-#include "planner/bind_node.h"
+#include "planner/bind/node.h"
 
 #define BOOLEAN TYPE(TYPE_BOOLEAN)
 
