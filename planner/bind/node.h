@@ -15,7 +15,7 @@ typedef struct {
     size_t count;
 } Operands;
 
-/* ---- bind_node.c ---- */
+/* ---- node.c ---- */
 
 Expr *expr_create(Binder *binder, ExprKind kind, Type type, Span span, Operands operands);
 /* Copies expressions into the arena. `items` is NULL if one of them is. */
@@ -50,7 +50,7 @@ static inline bool is_null_constant(const Expr *expr) {
     return expr->kind == EXPR_CONSTANT && expr->constant.state == VALUE_NULL;
 }
 
-/* ---- bind_logic.c ---- */
+/* ---- logic.c ---- */
 
 const Expr *as_condition(Binder *binder, const Expr *expr);
 const Expr *make_junction(Binder *binder, ExprKind kind, Operands operands, Span span);
@@ -60,7 +60,7 @@ const Expr *make_case(Binder *binder, Operands operands, Span span);
 const Expr *make_coalesce(Binder *binder, Operands operands, Span span);
 const Expr *make_try(Binder *binder, Operands operands, Span span);
 
-/* ---- bind_compare.c ---- */
+/* ---- compare.c ---- */
 
 const Expr *make_comparison(Binder *binder, Comparison comparison, const Expr *left,
                             const Expr *right, Span span);
@@ -70,23 +70,23 @@ const Expr *make_in(Binder *binder, const Expr *value, Operands items, Span span
 const Expr *make_in_values(Binder *binder, const Expr *value, Value *values, size_t count,
                            bool has_null, Span span);
 
-/* ---- bind_call.c ---- */
+/* ---- call.c ---- */
 
 const Expr *make_call(Binder *binder, Text name, Operands operands, Span span);
 const Expr *make_like(Binder *binder, Operands operands, Span span);
 
-/* ---- bind_special.c ---- */
+/* ---- special.c ---- */
 
 /* A call that is lowered to something else, or else make_call's. */
 const Expr *make_any_call(Binder *binder, Text name, Operands operands, Span span);
 
-/* ---- bind_literal.c ---- */
+/* ---- literal.c ---- */
 
 const Expr *bind_literal(Binder *binder, const Syntax *syntax);
 /* Reads an untyped parameter as a value of the type that it meets. Anything else stays as it is. */
 const Expr *settle(Binder *binder, const Expr *expr, Type met);
 
-/* ---- bind_type.c ---- */
+/* ---- type.c ---- */
 
 /* The type that both coerce to. False if there is none. */
 bool type_common(Type a, Type b, Type *common);
@@ -99,7 +99,7 @@ const Expr *make_cast(Binder *binder, const Expr *operand, Type type, bool forgi
  * two that clash. */
 bool find_common_type(Binder *binder, Operands operands, Type *common, const Expr *clash[2]);
 
-/* ---- bind_error.c ---- */
+/* ---- error.c ---- */
 
 /* These fail the task, and give NULL. */
 const Expr *fail_mismatch(Binder *binder, const Expr *a, const Expr *b, Span span);
