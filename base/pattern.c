@@ -125,6 +125,8 @@ static size_t put_number(int number, size_t width, char *out) {
         out[1] = (char)('0' + number % 10);
         return 2;
     }
+    if (width == 4 && number >= 0 && number < 10000)
+        return put_number(number / 100, 2, out) + put_number(number % 100, 2, out + 2);
     return integer_spell(number, width + (number < 0), out);
 }
 

@@ -129,8 +129,9 @@ static uint64_t guess_date(const Space *space, const Value *value) {
         time = MAX(MIN(value->integer, INT32_MAX / 100), INT32_MIN / 100) * MICROS_PER_DAY;
     else if (type_is_text(space->type))
         date_format_read(&dates->rule->pattern, value->text, dates->start_year, &time);
-    return type_is_text(space->type) ? period_end(dates, time, dates->rule->precision)
-                                     : ordinal_at(dates, time);
+    /* A step off the format's grid leaves a time after the start of the period that it spells. */
+    return space->sorted ? ordinal_at(dates, time)
+                         : period_end(dates, time, dates->rule->precision);
 }
 
 static const SpaceMethods methods = {spell_date,  date_value, find_date,

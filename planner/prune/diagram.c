@@ -226,19 +226,30 @@ const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels)
     return remember(diagram, key, diagram_close(diagram, opened, node->level));
 }
 
-Wide diagram_count(const uint64_t *lasts, unsigned level, unsigned level_count, const Node *node) {
-    if (node == TERMINAL(NO))
-        return 0;
-    Wide count = node->level == TERMINAL_LEVEL ? 1 : node->kept;
-    if (!count) {
-        for (size_t i = 0; i < node->run_count; i++) {
-            Wide length = (Wide)node->runs[i].last - node_run_first(node, i) + 1;
-            count += count_product(
-                length, diagram_count(lasts, node->level + 1U, level_count, node->runs[i].child));
-        }
-        ((Node *)node)->kept = count = MIN(count, COUNT_LIMIT);
-    }
+/* Kept out of line, so that a node whose count is known costs no call. */
+__attribute__((noinline)) static Wide count_runs(const uint64_t *lasts, unsigned level_count,
+                                                 const Node *node);
+
+static inline Wide count_from(const uint64_t *lasts, unsigned level, unsigned level_count,
+                              const Node *node) {
+    Wide count = !node->run_count ? 1
+                 : node->kept     ? node->kept
+                                  : count_runs(lasts, level_count, node);
     for (; level < MIN(node->level, level_count); level++)
         count = count_product(count, (Wide)lasts[level] + 1);
     return count;
+}
+
+static Wide count_runs(const uint64_t *lasts, unsigned level_count, const Node *node) {
+    Wide count = 0;
+    for (size_t i = 0; i < node->run_count; i++)
+        if (node->runs[i].child != TERMINAL(NO))
+            count += count_product(
+                node->runs[i].last - node_run_first(node, i) + 1,
+                count_from(lasts, node->level + 1U, level_count, node->runs[i].child));
+    return ((Node *)node)->kept = MIN(count, COUNT_LIMIT);
+}
+
+Wide diagram_count(const uint64_t *lasts, unsigned level, unsigned level_count, const Node *node) {
+    return node == TERMINAL(NO) ? 0 : count_from(lasts, level, level_count, node);
 }

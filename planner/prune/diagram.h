@@ -104,8 +104,10 @@ const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels)
 #define COUNT_LIMIT ((Wide)1 << 64)
 
 static inline Wide count_product(Wide a, Wide b) {
-    bool small = a < INT64_MAX && b < INT64_MAX;
-    return small || !a || b <= COUNT_LIMIT / a ? MIN(a * b, COUNT_LIMIT) : COUNT_LIMIT;
+    uint64_t product;
+    if ((a | b) < COUNT_LIMIT && !__builtin_mul_overflow((uint64_t)a, (uint64_t)b, &product))
+        return product;
+    return a && b ? COUNT_LIMIT : 0;
 }
 
 static inline pfx_count count_public(Wide count) {
