@@ -269,7 +269,7 @@ const Command index_command = {
                "selects. info describes and verifies the file. sales.sql has sales.partitions.\n\n"
                "  aws s3 ls --recursive s3://shop/sales/ | prefixplan index add sales.sql\n"
                "  prefixplan index drop sales.sql \"dt < '2024-01-01'\"",
-    .topic = TOPIC_STORE,
+    .topic = TOPIC_DEFINITION,
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = {index_options, format_options, filter_options, guard_options, table_options,

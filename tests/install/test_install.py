@@ -61,7 +61,8 @@ def prefix(request, root, tmp_path_factory):
 def test_an_example_builds_through_pkg_config(prefix, root, tmp_path, compiler, link):
     shutil.copy(root / "examples/prepared.c", tmp_path)
     done = shell(
-        f"{compiler} -Wall -Wextra -Werror $(pkg-config --cflags prefixplan) prepared.c {link}\n./a.out",
+        f"{compiler} -Wall -Wextra -Werror $(pkg-config --cflags prefixplan) prepared.c {link}\n"
+        "./a.out",
         tmp_path,
         PKG_CONFIG_PATH=prefix / "lib/pkgconfig",
         PREFIX=prefix,
@@ -71,7 +72,8 @@ def test_an_example_builds_through_pkg_config(prefix, root, tmp_path, compiler, 
 
 def test_the_lake_library_links(prefix, tmp_path):
     (tmp_path / "lake.cc").write_text(
-        "#include <prefixplan_lake.h>\nint main() { pfx_store_free(nullptr); return !pfx_version(); }"
+        "#include <prefixplan_lake.h>\n"
+        "int main() { pfx_store_free(nullptr); return !pfx_version(); }"
     )
     build = 'c++ lake.cc $(pkg-config --cflags --libs prefixplan_lake) -Wl,-rpath,"$PREFIX/lib"'
     done = shell(
