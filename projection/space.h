@@ -18,8 +18,8 @@ typedef struct {
      * bytes. The text of `ordinal` is at least that long. The run need not be the longest such, and
      * `*shared` is raised if it is known to share more. */
     uint64_t (*block)(const Space *space, uint64_t ordinal, size_t *shared);
-    /* May be NULL. An ordinal near `value`, where a search should start. An unsorted space cannot be
-     * searched, so there it must be the very ordinal of a varchar that the space has. */
+    /* May be NULL. An ordinal near `value`, where a search should start. An unsorted space cannot
+     * be searched, so there it must be the very ordinal of a varchar that the space has. */
     uint64_t (*guess)(const Space *space, const Value *value);
 } SpaceMethods;
 
