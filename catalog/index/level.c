@@ -48,7 +48,7 @@ static uint32_t count_before(const Level *level, const DictionaryEntry *pattern,
         uint32_t middle = open.first + (open.end - open.first) / 2;
         DictionaryEntry entry = level_entry(level, middle);
         if (!pattern->path.data)
-            entry.path = pattern->path;
+            entry.path.length = 0; /* only values are compared */
         if (entry_compare(level->space.type, &entry, pattern) < or_equal)
             open.first = middle + 1;
         else
