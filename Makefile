@@ -181,9 +181,10 @@ $(FUZZERS:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/test_support.a $(BUILD)/inte
 fuzz: $(FUZZERS:%=build/fuzz/%)
 	set -e; for name in $(FUZZERS); do \
 	    mkdir -p build/fuzz/$$name.corpus; \
-	    build/fuzz/$$name -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
-	        -print_final_stats=1 -artifact_prefix=build/fuzz/$$name- \
-	        build/fuzz/$$name.corpus tests/fuzz/seeds/$$name; \
+	    build/fuzz/$$name -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	        -artifact_prefix=build/fuzz/$$name- build/fuzz/$$name.corpus tests/fuzz/seeds/$$name \
+	        2>build/fuzz/$$name.log || { tail -n 100 build/fuzz/$$name.log; exit 1; }; \
+	    echo "$$name: $$(tail -n 1 build/fuzz/$$name.log)"; \
 	done
 
 coverage:

@@ -9,7 +9,8 @@ import pytest
 def exported(library, *options):
     listing = subprocess.check_output(["nm", "--defined-only", *options, library], text=True)
     names = set(re.findall(r"^\w+ [A-Z] (\S+)$", listing, re.M))
-    return {name for name in names if not name.startswith("__")}  # a sanitizer's own
+    # Sanitizers and gcov bring names of their own.
+    return {name for name in names if not name.startswith("__")} - {"mangle_path"}
 
 
 @pytest.mark.parametrize("name", ["prefixplan", "prefixplan_lake"])
