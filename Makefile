@@ -140,7 +140,8 @@ LINTERS ?= $(abspath build/env/linters)
 
 demo:
 	@tools/packages install $(GROUPS)
-	@$(MAKE) --no-print-directory -s all
+	@echo "Building in $(BUILD)/ ..."
+	@$(MAKE) --no-print-directory -s -j"$$(nproc)" all
 	@$(RUN_WITH) examples/demo.sh
 
 test:
@@ -197,7 +198,7 @@ coverage:
 
 bench:
 	@tools/packages install $(GROUPS) bench
-	@$(MAKE) --no-print-directory -s $(BENCHES)
+	@$(MAKE) --no-print-directory -s -j"$$(nproc)" $(BENCHES)
 	@set -e; for bench in $(BENCHES); do $$bench; echo; done
 
 bench-lake: all | $(MINIO)
