@@ -99,10 +99,7 @@ void buffer_put_json(Buffer *buffer, Text text) {
 /* Takes one character or stray byte off the text, and gives its printable form. */
 static Text take_printable(Text *text, char room[static 5]) {
     Text character = first_character(*text);
-    /* Terminals obey U+0080 to U+009F too. */
-    bool high_control = character.length == 2 && (unsigned char)character.data[0] == 0xc2 &&
-                        (unsigned char)character.data[1] < 0xa0;
-    if (character.length && !is_control(character.data[0]) && !high_control) {
+    if (character.length && !text_control_length(character)) {
         *text = text_from(*text, character.length);
         return character;
     }

@@ -55,6 +55,18 @@ bool text_has_control(Text text) {
     return false;
 }
 
+size_t text_control_length(Text text) {
+    bool is_high = text.length > 1 && text.data[0] == '\xc2' && (unsigned char)text.data[1] < 0xa0;
+    return is_high ? 2 : is_control(text.data[0]);
+}
+
+size_t text_count(Text text, char c) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == c;
+    return count;
+}
+
 /* The length of the multi-byte character that starts the text, or 0 if it is malformed. */
 static size_t wide_character_length(Text text) {
     unsigned lead = (unsigned char)text.data[0];

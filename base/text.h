@@ -98,6 +98,10 @@ size_t text_find(Text text, Text needle);
 /* Takes the item before the next `separator` off `rest`. False once the last item was taken. */
 bool text_split(Text *rest, char separator, Text *item);
 bool text_has_control(Text text);
+/* The bytes of the control character that starts a text, which must not be empty, or 0. Unlike
+ * is_control it counts U+0080 to U+009F, which terminals obey too. The last byte is its code. */
+size_t text_control_length(Text text);
+size_t text_count(Text text, char c);
 /* How many leading bytes are well-formed UTF-8. */
 size_t text_valid_length(Text text);
 size_t text_character_count(Text text);

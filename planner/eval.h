@@ -25,6 +25,11 @@ Value expr_value(Evaluator *evaluator, const Expr *expr, const Value *keys);
 
 enum { MAY_BE_TRUE = 1, MAY_BE_FALSE = 2, MAY_BE_NULL = 4, MAY_BE_ANY = 7 };
 
+static inline unsigned outcomes_negated(unsigned outcomes) {
+    return (outcomes & MAY_BE_NULL) | (outcomes & MAY_BE_TRUE ? MAY_BE_FALSE : 0) |
+           (outcomes & MAY_BE_FALSE ? MAY_BE_TRUE : 0);
+}
+
 /* Every outcome that a condition has while its keys stay within their bounds, and perhaps more. */
 unsigned expr_outcomes(Evaluator *evaluator, const Expr *condition, const Bounds *keys);
 

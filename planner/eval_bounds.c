@@ -21,11 +21,6 @@ OUT_OF_LINE static void set_outcomes(Bounds *out, unsigned outcomes) {
     out->may_be_null = outcomes & MAY_BE_NULL;
 }
 
-static unsigned negated(unsigned outcomes) {
-    return (outcomes & MAY_BE_NULL) | (outcomes & MAY_BE_TRUE ? MAY_BE_FALSE : 0) |
-           (outcomes & MAY_BE_FALSE ? MAY_BE_TRUE : 0);
-}
-
 static unsigned conjunction(unsigned a, unsigned b) {
     bool null = (a & MAY_BE_NULL && b != MAY_BE_FALSE) || (b & MAY_BE_NULL && a != MAY_BE_FALSE);
     return (a & b & MAY_BE_TRUE) | ((a | b) & MAY_BE_FALSE) | (null ? MAY_BE_NULL : 0);
@@ -37,9 +32,9 @@ OUT_OF_LINE static void bound_junction(Evaluator *evaluator, const Expr *expr, B
     unsigned all = MAY_BE_TRUE;
     for (uint32_t i = 0; i < expr->count && (all != MAY_BE_FALSE || expr->eager); i++) {
         bound(evaluator, expr->args[i], out);
-        all = conjunction(all, flip ? negated(outcomes_of(out)) : outcomes_of(out));
+        all = conjunction(all, flip ? outcomes_negated(outcomes_of(out)) : outcomes_of(out));
     }
-    set_outcomes(out, flip ? negated(all) : all);
+    set_outcomes(out, flip ? outcomes_negated(all) : all);
 }
 
 /* The outcomes of a comparison where neither side is NULL. */
@@ -228,7 +223,7 @@ OUT_OF_LINE static void bound_operands(Evaluator *evaluator, const Expr *expr, B
     else if (expr->kind == EXPR_IN)
         set_outcomes(out, in_outcomes(evaluator->scratch, expr, args));
     else if (expr->kind == EXPR_NOT)
-        set_outcomes(out, negated(outcomes_of(args)));
+        set_outcomes(out, outcomes_negated(outcomes_of(args)));
     else
         set_outcomes(out, (args->may_be_null ? MAY_BE_TRUE : 0) |
                               (args->low.state == VALUE_NULL ? 0 : MAY_BE_FALSE));

@@ -117,8 +117,7 @@ static bool escape_literals(Task *task, const RuleSource *source, DateRule *rule
         RuleSource piece = *source;
         piece.ends_location &= i + 1 == rule->pattern.items.count;
         item.literal = rule_path_text(task->arena, &piece, item.literal);
-        for (size_t j = 0; j < item.literal.length; j++)
-            rule->rule.slashes += item.literal.data[j] == '/';
+        rule->rule.slashes += text_count(item.literal, '/');
         if (item.field != FIELD_LITERAL || item.literal.length)
             pattern_add(task->arena, &rule->path_pattern, item);
     }

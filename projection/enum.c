@@ -14,13 +14,6 @@ static bool read_entry(Task *task, const RuleSource *source, const Property *val
                      SHOW(source->key->name), SHOW(source->key->type));
 }
 
-static size_t count_slashes(Text text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += text.data[i] == '/';
-    return count;
-}
-
 static Rule *create_enum(Task *task, const RuleSource *source) {
     const Property *values = rule_require(task, source, "values", "a,b,c");
     Rule *rule = NEW(task->arena, Rule);
@@ -33,7 +26,7 @@ static Rule *create_enum(Task *task, const RuleSource *source) {
             continue;
         if (!read_entry(task, source, values, item, &entry) || !PUSH(task->arena, entries, entry))
             return NULL;
-        rule->slashes = MAX(rule->slashes, count_slashes(entry.path));
+        rule->slashes = MAX(rule->slashes, text_count(entry.path, '/'));
     }
     if (!entries.count)
         return rule_fail(task, "no-values", values->value_span, "list them, as in 'a,b,c'",

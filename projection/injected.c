@@ -24,14 +24,11 @@ const Space *injected_space(Task *task, const Rule *rule, const Value *values, s
 }
 
 const char *injected_refusal(Text value) {
-    bool has_name = false, has_control = text_has_control(value);
-    for (size_t i = 0; i < value.length; i++) {
-        has_name |= value.data[i] != '/';
-        /* U+0080 to U+009F are control characters too. */
-        has_control |= i && value.data[i - 1] == '\xc2' && (unsigned char)value.data[i] < 0xa0;
-    }
-    if (!has_name || has_control)
-        return has_control ? "it holds a control character" : "its folder's name would be empty";
+    if (text_count(value, '/') == value.length)
+        return "its folder's name would be empty";
+    for (size_t i = 0; i < value.length; i++)
+        if (text_control_length(text_from(value, i)))
+            return "it holds a control character";
     for (Text segment; text_split(&value, '/', &segment);)
         if (text_equal(segment, TEXT(".")) || text_equal(segment, TEXT("..")))
             return "a '.' or '..' segment would lead to another folder";

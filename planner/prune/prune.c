@@ -22,11 +22,6 @@ typedef LIST(const Expr *) Costly;
 
 static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, const Node *care);
 
-static unsigned swap_truth(unsigned outcomes) {
-    return (outcomes & MAY_BE_NULL) | (outcomes & MAY_BE_TRUE ? MAY_BE_FALSE : 0) |
-           (outcomes & MAY_BE_FALSE ? MAY_BE_TRUE : 0);
-}
-
 static bool is_simple(const Pruner *pruner, const Expr *expr, unsigned depth) {
     if (expr->kind != EXPR_AND && expr->kind != EXPR_OR && expr->kind != EXPR_NOT)
         return !expr->keys || expr->kind == EXPR_UNKNOWN || lookup_applies(pruner, expr);
@@ -185,7 +180,7 @@ static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, cons
     case EXPR_CONSTANT:
         return verdict_of(outcomes_of(expr->constant), wanted);
     case EXPR_NOT:
-        return build(pruner, expr->args[0], swap_truth(wanted), care);
+        return build(pruner, expr->args[0], outcomes_negated(wanted), care);
     case EXPR_AND:
     case EXPR_OR:
         return build_junction(pruner, expr, wanted, care);

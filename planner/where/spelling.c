@@ -33,17 +33,11 @@ const char *sql_name(Arena *arena, Text name) {
     return buffer_text(&out).data;
 }
 
-/* The bytes of the control character at the text's start, or 0. Its last byte is its code. */
-static size_t control_length(Text text) {
-    bool is_high = text.length > 1 && text.data[0] == '\xc2' && (unsigned char)text.data[1] < 0xa0;
-    return is_high ? 2 : is_control(text.data[0]);
-}
-
 static void put_string(Buffer *out, Text text) {
     Buffer escaped = {.arena = out->arena};
     bool has_control = false;
     for (Text rest = text; rest.length;) {
-        size_t control = control_length(rest);
+        size_t control = text_control_length(rest);
         has_control |= control > 0;
         if (control)
             buffer_printf(&escaped, "\\%04X", (unsigned char)rest.data[control - 1]);
