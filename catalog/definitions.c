@@ -105,7 +105,7 @@ Definition *definitions_only(Task *task, const Drafts *drafts) {
     Draft *draft = drafts->items;
     for (size_t i = 0; i < draft->flaws.count; i++) {
         const Flaw *flaw = &draft->flaws.items[i];
-        if (flaw->severity == PFX_ERROR)
+        if (flaw->severity == PFX_SEVERITY_ERROR)
             return rule_fail(task, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
     }
     return &draft->definition;

@@ -108,7 +108,9 @@ int report_cursor_error(const pfx_cursor *cursor, const SourceNames *names) {
 }
 
 const char *severity_name(pfx_severity severity) {
-    return severity == PFX_ERROR ? "error" : severity == PFX_WARNING ? "warning" : "note";
+    return severity == PFX_SEVERITY_ERROR     ? "error"
+           : severity == PFX_SEVERITY_WARNING ? "warning"
+                                              : "note";
 }
 
 void report_diagnostic(FILE *stream, const pfx_diagnostic *diagnostic, const SourceNames *names) {

@@ -130,7 +130,7 @@ static int drain(const Request *request, pfx_listing *listing) {
     const pfx_object *object;
     pfx_error error;
     pfx_status status;
-    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK)
+    while ((status = pfx_listing_next(listing, &object, &error)) == PFX_OK)
         continue;
     return status == PFX_DONE ? EXIT_DONE : report_error(&error, &request->names);
 }

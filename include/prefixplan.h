@@ -101,7 +101,7 @@ typedef struct {
     char message[1024]; /* one line, safe to print */
 } pfx_error;
 
-typedef enum { PFX_NOTE, PFX_WARNING, PFX_ERROR } pfx_severity;
+typedef enum { PFX_SEVERITY_NOTE, PFX_SEVERITY_WARNING, PFX_SEVERITY_ERROR } pfx_severity;
 
 typedef struct {
     pfx_severity severity;
@@ -266,7 +266,7 @@ PFX_CALL pfx_status pfx_filter_finish(pfx_filter *filter, const pfx_node *root, 
 /* How many values a plan of this filter needs in its options' `parameters`. */
 PFX_API size_t pfx_filter_parameter_count(const pfx_filter *filter);
 /* The i-th table that a statement reads, as "table" or "schema.table", or NULL past the last. */
-PFX_API const char *pfx_filter_table(const pfx_filter *filter, size_t i);
+PFX_API const char *pfx_filter_table_name(const pfx_filter *filter, size_t i);
 PFX_API void pfx_filter_free(pfx_filter *filter);
 
 /* ---- Plans ---- */
@@ -440,7 +440,7 @@ typedef struct {
     pfx_cancel cancel;
     /* Called now and then during an update, with the number of records read so far. */
     void (*progress)(void *context, uint64_t records);
-    void *progress_context;
+    void *context;
 } pfx_index_options;
 
 typedef struct {

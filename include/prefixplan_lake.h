@@ -68,7 +68,7 @@ PFX_CALL pfx_status pfx_store_list(pfx_listing **listing, const pfx_store *store
                                    pfx_error *error);
 /* PFX_OK with an object that is valid until the next call, or PFX_DONE at the end. Any other
  * status means that the list is incomplete, and every later call repeats it. */
-PFX_CALL pfx_status pfx_listing_next(const pfx_object **object, pfx_listing *listing,
+PFX_CALL pfx_status pfx_listing_next(pfx_listing *listing, const pfx_object **object,
                                      pfx_error *error);
 /* The requests sent and the objects given so far. A local folder takes no requests. */
 PFX_API const pfx_listed *pfx_listing_describe(const pfx_listing *listing);
@@ -92,7 +92,7 @@ typedef struct {
 PFX_CALL pfx_status pfx_listing_split(pfx_splits **splits, pfx_listing *listing,
                                       const pfx_splits_options *options, pfx_error *error);
 /* As pfx_listing_next. */
-PFX_CALL pfx_status pfx_splits_next(const pfx_split **split, pfx_splits *splits, pfx_error *error);
+PFX_CALL pfx_status pfx_splits_next(pfx_splits *splits, const pfx_split **split, pfx_error *error);
 PFX_API void pfx_splits_free(pfx_splits *splits);
 
 /* ---- Keeping an index current ---- */
@@ -153,10 +153,10 @@ typedef struct {
 /* Adds the current objects of an S3 Inventory in CSV format to an update, with their sizes.
  * `manifest` is the URI of its manifest.json, or the path of a local copy whose data files lie
  * beside it or in ../data/. After a failure the update is incomplete: do not commit it. */
-PFX_CALL pfx_status pfx_store_read_inventory(pfx_update *update, const pfx_store *store,
-                                             const char *manifest,
-                                             const pfx_inventory_options *options,
-                                             pfx_error *error);
+PFX_CALL pfx_status pfx_update_read_inventory(pfx_update *update, const pfx_store *store,
+                                              const char *manifest,
+                                              const pfx_inventory_options *options,
+                                              pfx_error *error);
 
 /* ---- Holding a definition against the store ---- */
 

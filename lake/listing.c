@@ -80,7 +80,7 @@ static bool find_object(pfx_listing *listing) {
     return true;
 }
 
-pfx_status pfx_listing_next(const pfx_object **object, pfx_listing *listing, pfx_error *error) {
+pfx_status pfx_listing_next(pfx_listing *listing, const pfx_object **object, pfx_error *error) {
     *object = find_object(listing) ? &listing->object : NULL;
     if (*object)
         return PFX_OK;

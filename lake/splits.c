@@ -73,7 +73,7 @@ static double fill_window(pfx_splits *splits) {
     double total = 0, least = 1 / (double)splits->options.objects;
     const pfx_object *object;
     while (total < WINDOW_SPLITS - least / 2 &&
-           pfx_listing_next(&object, splits->listing, NULL) == PFX_OK) {
+           pfx_listing_next(splits->listing, &object, NULL) == PFX_OK) {
         double weight = MIN(1, MAX(least, (double)object->bytes / (double)splits->options.bytes));
         if (!keep_object(splits, object, weight))
             break;
@@ -150,7 +150,7 @@ static bool is_sound(pfx_splits *splits) {
     return splits->arena.failed ? task_out_of_memory(&job->task) : job_ok(job);
 }
 
-pfx_status pfx_splits_next(const pfx_split **split, pfx_splits *splits, pfx_error *error) {
+pfx_status pfx_splits_next(pfx_splits *splits, const pfx_split **split, pfx_error *error) {
     const pfx_split *taken = is_sound(splits) ? take_split(splits) : NULL;
     if (!taken && is_sound(splits)) {
         pack_window(splits);

@@ -113,7 +113,7 @@ static void warn_unevaluated(Task *task, const pfx_plan *plan, const Condition *
     if (is_function || (!plan->is_statement && sql.length &&
                         (condition->expr->keys || names_a_key(plan->table, sql))))
         task_report(
-            task, PFX_WARNING, "not-evaluated", unknown->span,
+            task, PFX_SEVERITY_WARNING, "not-evaluated", unknown->span,
             "%s%.*s is not evaluated, so the plan keeps every partition that it could match",
             is_function ? "this use of " : "", SHOW(unknown->unknown.name));
 }

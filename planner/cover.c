@@ -110,7 +110,7 @@ static bool ends_here(Cover *cover, const Bundle *bundle) {
         goes_on |= strand->pending.length > 0;
     }
     if (is_partition && goes_on)
-        task_report(cover->walker.task, PFX_WARNING, "nested-partitions", NOWHERE,
+        task_report(cover->walker.task, PFX_SEVERITY_WARNING, "nested-partitions", NOWHERE,
                     "other partitions lie inside %.*s, so its prefix lists their objects too",
                     SHOW(buffer_text(&cover->walker.path)));
     return ends;

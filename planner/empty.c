@@ -24,7 +24,7 @@ static bool warn_of_spelling(Probe *probe, const Expr *condition) {
     const char *written = comparison_is_ordering(test.comparison)
                               ? comparison_sql(probe, test.level, test.comparison, *test.values)
                               : literal_quote(probe, test.level, *test.values);
-    pfx_diagnostic *warning = task_report(probe->owner, PFX_WARNING, "no-match", test.span,
+    pfx_diagnostic *warning = task_report(probe->owner, PFX_SEVERITY_WARNING, "no-match", test.span,
                                           comparison_is_ordering(test.comparison)
                                               ? "%s compares text, and %s, so nothing matches"
                                               : "%s matches no partition: %s",
@@ -43,7 +43,7 @@ static bool excludes_null(const Expr *condition) {
 static void warn_never_true(Probe *probe, const Expr *condition) {
     bool is_null = condition->kind == EXPR_CONSTANT && condition->constant.state == VALUE_NULL;
     pfx_diagnostic *warning =
-        task_report(probe->owner, PFX_WARNING, "never-true", condition->span, "%s is %s",
+        task_report(probe->owner, PFX_SEVERITY_WARNING, "never-true", condition->span, "%s is %s",
                     condition_quote(probe, condition), is_null ? "always NULL" : "never true");
     if (is_null)
         task_suggest(probe->owner, warning, "nothing equals NULL: test for it with IS NULL");
@@ -85,7 +85,7 @@ static void warn_unmet(Probe *probe, const Expr *condition) {
             buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
                           literal_surroundings(probe, first_level(keys), missed));
     pfx_diagnostic *warning = task_report(
-        probe->owner, PFX_WARNING, "no-match", condition->span, "no partition meets %s%s",
+        probe->owner, PFX_SEVERITY_WARNING, "no-match", condition->span, "no partition meets %s%s",
         condition_quote(probe, condition), buffer_text(&values).data);
     const char *fix = is_plain ? NULL : wrapped_fix(probe, condition);
     if (fix)
@@ -159,7 +159,7 @@ static void warn_conflict(Probe *probe, const Suspects *suspects) {
                           condition_quote(probe, suspects->exprs[i]));
     unsigned level = suspects->nodes[blamed]->level;
     pfx_diagnostic *warning = task_report(
-        probe->owner, PFX_WARNING, "no-match-together", suspects->exprs[blamed]->span,
+        probe->owner, PFX_SEVERITY_WARNING, "no-match-together", suspects->exprs[blamed]->span,
         "no partition meets %s together with %s%s%s",
         condition_quote(probe, suspects->exprs[blamed]), buffer_text(&others).data,
         suspects->count > MOST_WARNINGS ? " and the rest" : "",
@@ -212,7 +212,7 @@ void empty_warn(Task *task, const pfx_plan *plan) {
     for (size_t scan = 0; scan < MIN(scan_count(plan), MOST_WARNINGS); scan++)
         blame_scan(&probe, scan_filter(plan, scan));
     if (task->diagnostics->count == known && plan->info.total.value)
-        task_report(task, PFX_WARNING, "no-match-together", NOWHERE,
+        task_report(task, PFX_SEVERITY_WARNING, "no-match-together", NOWHERE,
                     "no partition meets all of the conditions together");
     probe_finish(&probe);
 }

@@ -47,7 +47,7 @@ size_t pfx_filter_parameter_count(const pfx_filter *filter) {
     return filter ? filter->parsed.parameter_count : 0;
 }
 
-const char *pfx_filter_table(const pfx_filter *filter, size_t i) {
+const char *pfx_filter_table_name(const pfx_filter *filter, size_t i) {
     return filter && i < filter->tables.count ? filter->tables.items[i] : NULL;
 }
 

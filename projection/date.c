@@ -159,7 +159,7 @@ static const Space *space_at(Task *task, const Rule *base, int64_t now) {
         rule_warn_empty(task, &base->source, rule->range_span, rule->start.text, rule->end.text);
     if (unit_months(rule->unit) && civil_from_time(start).day > LAST_SAFE_DAY)
         task_suggest(task,
-                     task_report(task, PFX_WARNING, "month-end-step", rule->range_span,
+                     task_report(task, PFX_SEVERITY_WARNING, "month-end-step", rule->range_span,
                                  "key %.*s steps by months or years from a day past the 28th, and "
                                  "engines disagree on where such a step lands",
                                  SHOW(key)),

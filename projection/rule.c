@@ -13,7 +13,7 @@ void *rule_fail(Task *task, const char *code, Span span, const char *fix, const 
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
     const char *text = buffer_text(&message).data;
-    task_suggest(task, task_report(task, PFX_ERROR, code, span, "%s", text), "%s", fix);
+    task_suggest(task, task_report(task, PFX_SEVERITY_ERROR, code, span, "%s", text), "%s", fix);
     task_fail(task, PFX_INVALID, span, "%s; %s", text, fix);
     return NULL;
 }
@@ -72,7 +72,7 @@ Text rule_path_text(Arena *arena, const RuleSource *source, Text value) {
 
 void rule_warn_empty(Task *task, const RuleSource *source, Span span, Text start, Text end) {
     task_suggest(task,
-                 task_report(task, PFX_WARNING, "empty-range", span,
+                 task_report(task, PFX_SEVERITY_WARNING, "empty-range", span,
                              "the range of key %.*s ends (%.*s) before it starts (%.*s), so the "
                              "table has no partitions",
                              SHOW(source->key->name), SHOW(end), SHOW(start)),

@@ -38,8 +38,9 @@ extern const RuleKind integer_rule, date_rule, enum_rule, injected_rule;
 /* NULL ends it. */
 extern const RuleKind *const rule_kinds[];
 
-/* Reads projection.KEY.type and the rest. A mistake is both reported as a PFX_ERROR diagnostic,
- * with its code and fix, and made the task's failure. Warnings are those that plans repeat. */
+/* Reads projection.KEY.type and the rest. A mistake is both reported as a PFX_SEVERITY_ERROR
+ * diagnostic, with its code and fix, and made the task's failure. Warnings are those that plans
+ * repeat. */
 const Rule *rule_create(Task *task, const RuleSource *source);
 
 /* The rule's space at that time, in the task's arena unless it is fixed. Not for injected keys. */

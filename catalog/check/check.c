@@ -35,7 +35,7 @@ bool check_is_full(const Check *check) {
 
 static bool has_error(const Diagnostics *findings) {
     for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].severity == PFX_ERROR)
+        if (findings->items[i].severity == PFX_SEVERITY_ERROR)
             return true;
     return false;
 }
@@ -50,7 +50,7 @@ static bool settle(Task *task) {
     if (status == PFX_INVALID && has_error(task->diagnostics))
         return false;
     pfx_diagnostic finding = {
-        .severity = PFX_ERROR,
+        .severity = PFX_SEVERITY_ERROR,
         .code = pfx_status_name(status),
         .message = arena_printf(task->arena, "%s", task->error->message),
         .fix = status == PFX_LIMIT
@@ -139,7 +139,7 @@ static void check_tables(Check *check, const Drafts *drafts, Diagnostics *findin
     if (cut_short)
         (void)PUSH(
             task->arena, *findings,
-            (pfx_diagnostic){.severity = PFX_ERROR,
+            (pfx_diagnostic){.severity = PFX_SEVERITY_ERROR,
                              .code = "stopped-early",
                              .message = "the check stopped at its limit on findings or on work",
                              .fix = "mend those listed, or check one table at a time"});

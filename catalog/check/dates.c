@@ -20,21 +20,21 @@ static const struct {
     pfx_severity severity;
     const char *code, *letters, *meaning, *fix;
 } suspects[] = {
-    {FIELD_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_WARNING, "week-based-year", "YYYY",
+    {FIELD_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_SEVERITY_WARNING, "week-based-year", "YYYY",
      "the week-based year, which differs around New Year", "write yyyy"},
-    {FIELD_SHORT_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_WARNING, "week-based-year", "YY",
+    {FIELD_SHORT_WEEK_YEAR, 0, HAS(FIELD_WEEK), PFX_SEVERITY_WARNING, "week-based-year", "YY",
      "the week-based year, which differs around New Year", "write yy"},
-    {FIELD_WEEK, HAS_YEAR, HAS_WEEK_YEAR | HAS_MONTH, PFX_WARNING, "week-based-year", "ww",
+    {FIELD_WEEK, HAS_YEAR, HAS_WEEK_YEAR | HAS_MONTH, PFX_SEVERITY_WARNING, "week-based-year", "ww",
      "a week of the week-based year, which yyyy is not", "write YYYY"},
-    {FIELD_DAY_OF_YEAR, HAS_MONTH, HAS(FIELD_DAY), PFX_ERROR, "day-of-year", "DD",
+    {FIELD_DAY_OF_YEAR, HAS_MONTH, HAS(FIELD_DAY), PFX_SEVERITY_ERROR, "day-of-year", "DD",
      "the day of the year, from 1 to 366", "write dd"},
-    {FIELD_DAY_OF_YEAR, 0, HAS_YEAR | HAS_MONTH, PFX_WARNING, "day-of-year", "DD",
+    {FIELD_DAY_OF_YEAR, 0, HAS_YEAR | HAS_MONTH, PFX_SEVERITY_WARNING, "day-of-year", "DD",
      "the day of the year, from 1 to 366", "write dd for the day of the month"},
     {FIELD_MINUTE, HAS_YEAR | HAS_WEEK_YEAR | HAS(FIELD_DAY), HAS_MONTH | HAS(FIELD_DAY_OF_YEAR),
-     PFX_ERROR, "minute-for-month", "mm", "the minute", "write MM for the month"},
-    {FIELD_CLOCK_HOUR, 0, HAS(FIELD_HALF_DAY), PFX_WARNING, "twelve-hour-clock", "hh",
+     PFX_SEVERITY_ERROR, "minute-for-month", "mm", "the minute", "write MM for the month"},
+    {FIELD_CLOCK_HOUR, 0, HAS(FIELD_HALF_DAY), PFX_SEVERITY_WARNING, "twelve-hour-clock", "hh",
      "the hour from 1 to 12, so two hours of each day share a location", "write HH"},
-    {FIELD_FRACTION, 0, HAS(FIELD_SECOND), PFX_WARNING, "fraction-for-second", "SS",
+    {FIELD_FRACTION, 0, HAS(FIELD_SECOND), PFX_SEVERITY_WARNING, "fraction-for-second", "SS",
      "a fraction of a second", "write ss"},
 };
 
@@ -58,11 +58,11 @@ static bool check_letters(const Check *check, const RuleSource *source, const Pr
                      SHOW(format->value), suspects[i].meaning);
     }
     if (month_after_hour)
-        check_report(check, PFX_WARNING, "month-for-minute", format->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "month-for-minute", format->value_span,
                      "write mm for the minute",
                      "the MM after the hour in '%.*s' is the month again", SHOW(format->value));
     if (*fields == HAS(FIELD_MINUTE) && text_ends_with(source->key->name, TEXT("month")))
-        check_report(check, PFX_ERROR, "minute-for-month", format->value_span,
+        check_report(check, PFX_SEVERITY_ERROR, "minute-for-month", format->value_span,
                      "write MM for the month", "mm is the minute");
     return found;
 }
@@ -73,7 +73,7 @@ static void check_iso(const Check *check, const RuleSource *source, const Proper
     if ((!date && source->type.kind != TYPE_TIMESTAMP) ||
         date_format_is_iso(check->task->arena, pattern, source->type))
         return;
-    check_report(check, PFX_WARNING, "key-type-format", format->value_span,
+    check_report(check, PFX_SEVERITY_WARNING, "key-type-format", format->value_span,
                  "declare the key as string",
                  "Athena fills the %s key %.*s only from the format %s, and this is '%.*s'",
                  date ? "DATE" : "TIMESTAMP", SHOW(source->key->name),
@@ -88,12 +88,12 @@ void check_date_format(const Check *check, const RuleSource *source) {
     uint32_t fields = 0;
     if (!check_letters(check, source, format, &pattern, &fields) && fields & HAS_YEAR &&
         date_format_is_lossy(&pattern))
-        check_report(check, PFX_WARNING, "ambiguous-format", format->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "ambiguous-format", format->value_span,
                      "pad every field, as in yyyyMMdd, and leave none out",
                      "under '%.*s', different times share one location", SHOW(format->value));
     check_iso(check, source, format, &pattern);
     if (source->escaped && text_find(format->value, TEXT("/")) != SIZE_MAX)
-        check_report(check, PFX_WARNING, "slashes-without-template", format->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "slashes-without-template", format->value_span,
                      "add a storage.location.template that says where the folders are",
                      "without a template, key %.*s is one folder, %.*s=..., with %%2F for each '/'",
                      SHOW(source->key->name), SHOW(source->key->name));
@@ -106,7 +106,7 @@ static void check_bound_padding(const Check *check, const DateRule *rule, const 
     Text spelled = date_format_spell(arena, &rule->pattern, bound->amount);
     /* Java reads 01 where the pattern has M, but not 1 where it has MM. */
     if (bound->text.length < spelled.length)
-        check_report(check, PFX_WARNING, "bound-padding",
+        check_report(check, PFX_SEVERITY_WARNING, "bound-padding",
                      property_part_span(check->task, rule_property(&rule->rule.source, "range"),
                                         bound->text),
                      arena_printf(arena, "write '%.*s'", SHOW(spelled)),
@@ -128,7 +128,7 @@ static void check_steps(const Check *check, const DateRule *rule) {
     const char *period = periods[rule->precision];
     if ((!unit || !rule_property(source, "interval")) && rule->precision != UNIT_DAY &&
         rule->precision != UNIT_MONTH)
-        check_report(check, PFX_WARNING, "implied-interval", span,
+        check_report(check, PFX_SEVERITY_WARNING, "implied-interval", span,
                      arena_printf(check->task->arena,
                                   "set both projection.%.*s.interval and its interval.unit",
                                   SHOW(key)),
@@ -138,19 +138,19 @@ static void check_steps(const Check *check, const DateRule *rule) {
     double ratio =
         (double)rule->interval * usual_length(rule->unit) / usual_length(rule->precision);
     if (ratio < 1)
-        check_report(check, PFX_WARNING, "step-too-fine", span,
+        check_report(check, PFX_SEVERITY_WARNING, "step-too-fine", span,
                      arena_printf(check->task->arena, "step by one %s", period),
                      "key %.*s steps by less than the %s that its format shows, so several steps "
                      "have one location",
                      SHOW(key), period);
     else if (ratio > 1 && rule->start.relative)
-        check_report(check, PFX_WARNING, "drifting-steps", rule->range_span,
+        check_report(check, PFX_SEVERITY_WARNING, "drifting-steps", rule->range_span,
                      "start the range at a fixed time",
                      "key %.*s counts its steps from NOW, so they land on other locations as time "
                      "passes",
                      SHOW(key));
     else if (rule->unit <= UNIT_DAY && rule->precision > UNIT_DAY)
-        check_report(check, PFX_NOTE, "sparse-steps", span,
+        check_report(check, PFX_SEVERITY_NOTE, "sparse-steps", span,
                      "if data can arrive at other times of day, use a shorter step",
                      "key %.*s has only the time of day at which its range starts", SHOW(key));
 }
@@ -167,7 +167,7 @@ void check_date_rule(const Check *check, const Rule *base) {
         !date_bound_time(rule, &rule->end, check->now, &end) || end < start)
         return;
     if (start > check->now)
-        check_report(check, PFX_WARNING, "range-not-started", rule->range_span,
+        check_report(check, PFX_SEVERITY_WARNING, "range-not-started", rule->range_span,
                      "start it at the first data", "the range of key %.*s starts in the future",
                      SHOW(base->source.key->name));
     else if (!rule->end.relative && time_add(end, rule->precision, 1, &end))

@@ -12,12 +12,12 @@ void check_columns(const Check *check) {
         const Column *column = &sorted[i];
         if (i && text_equal(sorted[i - 1].name, column->name))
             check_report(
-                check, PFX_ERROR, "duplicate-column",
+                check, PFX_SEVERITY_ERROR, "duplicate-column",
                 column->span.offset > sorted[i - 1].span.offset ? column->span : sorted[i - 1].span,
                 "remove one of them", "the column %.*s is declared twice", SHOW(column->name));
         for (size_t j = 0; j < definition->keys.count; j++)
             if (text_equal(definition->keys.items[j].name, column->name))
-                check_report(check, PFX_ERROR, "duplicate-column", column->span,
+                check_report(check, PFX_SEVERITY_ERROR, "duplicate-column", column->span,
                              "declare it only in PARTITIONED BY",
                              "%.*s is both a column and a partition key", SHOW(column->name));
     }
@@ -45,20 +45,21 @@ static void check_enum_items(const Check *check, const Property *values, bool es
             wrapped = trimmed;
     }
     if (spaced.data)
-        check_report(
-            check, PFX_WARNING, "enum-space", property_part_span(check->task, values, spaced),
-            "remove the spaces and line breaks around the commas",
-            "the white space in '%.*s' is part of the value, and of its location", SHOW(spaced));
+        check_report(check, PFX_SEVERITY_WARNING, "enum-space",
+                     property_part_span(check->task, values, spaced),
+                     "remove the spaces and line breaks around the commas",
+                     "the white space in '%.*s' is part of the value, and of its location",
+                     SHOW(spaced));
     if (wrapped.data)
-        check_report(check, PFX_WARNING, "enum-quotes", values->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "enum-quotes", values->value_span,
                      "list bare values, as in 'a,b,c'",
                      "the quotes or brackets in %.*s are part of the value", SHOW(wrapped));
     if (!escaped && text_find(values->value, TEXT("//")) != SIZE_MAX)
-        check_report(check, PFX_WARNING, "double-slash", values->value_span, "write one '/'",
-                     "%.*s puts '//' in a location, which engines treat differently",
-                     SHOW(values->name));
+        check_report(
+            check, PFX_SEVERITY_WARNING, "double-slash", values->value_span, "write one '/'",
+            "%.*s puts '//' in a location, which engines treat differently", SHOW(values->name));
     if (empty && values->value.length)
-        check_report(check, PFX_WARNING, "enum-empty-item", values->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "enum-empty-item", values->value_span,
                      "remove the extra comma", "%.*s has an empty item", SHOW(values->name));
 }
 
@@ -69,7 +70,7 @@ static void check_integer_padding(const Check *check, const RuleSource *source,
         int64_t number;
         if (bound.length < 2 || bound.data[0] != '0' || !text_to_integer(bound, &number))
             continue;
-        check_report(check, PFX_WARNING, "missing-digits", range->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "missing-digits", range->value_span,
                      arena_printf(check->task->arena, "add 'projection.%.*s.digits' = '%zu'",
                                   SHOW(source->key->name), bound.length),
                      "the range is written with %.*s, but without digits the location has %" PRId64,
@@ -89,7 +90,7 @@ void check_key_properties(const Check *check, const RuleSource *source) {
     if (kind == &integer_rule && range && !rule_property(source, "digits"))
         check_integer_padding(check, source, range);
     if (kind == &injected_rule && !type_is_text(source->type))
-        check_report(check, PFX_WARNING, "injected-type", source->key->span,
+        check_report(check, PFX_SEVERITY_WARNING, "injected-type", source->key->span,
                      "declare the key as string",
                      "AWS documents injection only for strings, and key %.*s is %.*s",
                      SHOW(source->key->name), SHOW(source->key->type));
@@ -106,9 +107,9 @@ static void check_enum_duplicates(const Check *check, const Rule *rule, const Sp
             space->methods->find(space, rule_path_text(arena, &rule->source, item), &ordinal);
         arena_release(arena, mark);
         if (found && seen[ordinal]) {
-            check_report(check, PFX_WARNING, "enum-duplicate", values->value_span, "list it once",
-                         "'%.*s' is listed twice, which gives two partitions one location",
-                         SHOW(item));
+            check_report(
+                check, PFX_SEVERITY_WARNING, "enum-duplicate", values->value_span, "list it once",
+                "'%.*s' is listed twice, which gives two partitions one location", SHOW(item));
             return;
         }
         if (found)
@@ -120,12 +121,12 @@ void check_range_end(const Check *check, const Column *key, Span span, int64_t e
                      const char *fix) {
     Civil last = civil_from_time(end - 1);
     if (end <= check->now)
-        check_report(check, PFX_WARNING, "range-ended", span, fix,
+        check_report(check, PFX_SEVERITY_WARNING, "range-ended", span, fix,
                      "the range of key %.*s ended on %04d-%02d-%02d, so later data is not read",
                      SHOW(key->name), last.year, last.month, last.day);
     else if (end - WARNING_DAYS * MICROS_PER_DAY <= check->now)
         check_report(
-            check, PFX_WARNING, "range-ending", span, fix,
+            check, PFX_SEVERITY_WARNING, "range-ending", span, fix,
             "the range of key %.*s ends on %04d-%02d-%02d, and later data will not be read",
             SHOW(key->name), last.year, last.month, last.day);
 }
@@ -161,13 +162,13 @@ static void check_integer_range(const Check *check, const Column *key, Span span
                           (most == parts[i].most - 1 && least <= parts[i].least);
         if (off_by_one && is_named_for(key->name, parts[i].name))
             check_report(
-                check, PFX_WARNING, "calendar-range", span,
+                check, PFX_SEVERITY_WARNING, "calendar-range", span,
                 arena_printf(check->task->arena, "write '%d,%d'", parts[i].least, parts[i].most),
                 "the range of key %.*s leaves out %s %d", SHOW(key->name), parts[i].name,
                 least > parts[i].least ? parts[i].least : parts[i].most);
     }
     if (is_date_number(least) && is_date_number(most) && most / 10000 > least / 10000)
-        check_report(check, PFX_WARNING, "dates-as-integers", span,
+        check_report(check, PFX_SEVERITY_WARNING, "dates-as-integers", span,
                      "make the key's type 'date', with the format 'yyyyMMdd'",
                      "key %.*s counts through numbers, most of which are not dates",
                      SHOW(key->name));

@@ -17,17 +17,17 @@ static bool contains(Text text, const char *part) {
 static void check_spelling(const Check *check, Text location, Span span) {
     Text path = text_from(location, location_scheme_length(location));
     if (text_starts_with(location, TEXT("s3")) && text_starts_with(path, TEXT("/")))
-        check_report(check, PFX_ERROR, "bucket-missing", span,
+        check_report(check, PFX_SEVERITY_ERROR, "bucket-missing", span,
                      "write it in; a variable may have been empty", "'%.*s' names no bucket",
                      SHOW(location));
     if (contains(path, "//"))
-        check_report(check, PFX_WARNING, "double-slash", span, "write one '/'",
+        check_report(check, PFX_SEVERITY_WARNING, "double-slash", span, "write one '/'",
                      "'%.*s' has '//', which engines treat differently", SHOW(location));
     if (text_trim(location).length != location.length)
-        check_report(check, PFX_WARNING, "location-space", span, "remove it",
+        check_report(check, PFX_SEVERITY_WARNING, "location-space", span, "remove it",
                      "the white space around '%.*s' is part of the location", SHOW(location));
     if (contains(location, "*"))
-        check_report(check, PFX_WARNING, "location-wildcard", span,
+        check_report(check, PFX_SEVERITY_WARNING, "location-wildcard", span,
                      "name one folder, or make that part of the path a partition key",
                      "the '*' in '%.*s' is a character, not a wildcard", SHOW(location));
 }
@@ -38,7 +38,7 @@ static void check_template(const Check *check, const Property *template) {
     Text rest = template->value, literal, placeholder;
     while (template_next(&rest, &literal, &placeholder))
         if (text_ends_with(literal, TEXT("$")) || text_ends_with(literal, TEXT("\\"))) {
-            check_report(check, PFX_WARNING, "placeholder-escaped",
+            check_report(check, PFX_SEVERITY_WARNING, "placeholder-escaped",
                          property_part_span(task, template, placeholder),
                          "remove it: it was meant for Terraform or a shell",
                          "the '%c' before %.*s is part of the location",
@@ -51,7 +51,7 @@ static void check_template(const Check *check, const Property *template) {
     Text inner = template->value, outer = location;
     locations_drop_schemes(&inner, &outer);
     if (!text_starts_with(inner, outer))
-        check_report(check, PFX_WARNING, "template-outside-location", template->value_span,
+        check_report(check, PFX_SEVERITY_WARNING, "template-outside-location", template->value_span,
                      "make LOCATION the template's fixed beginning, or correct the template",
                      "the template is not beneath the table's LOCATION, %.*s", SHOW(location));
 }
@@ -60,7 +60,7 @@ void check_locations(const Check *check) {
     const Definition *definition = check->definition;
     check_spelling(check, definition->location, definition->location_span);
     if (contains(definition->location, "${"))
-        check_report(check, PFX_WARNING, "location-placeholder", definition->location_span,
+        check_report(check, PFX_SEVERITY_WARNING, "location-placeholder", definition->location_span,
                      "write its value; keys' placeholders belong in storage.location.template",
                      "a placeholder in LOCATION is not filled in");
     if (check->settings.template)
@@ -86,7 +86,7 @@ static void check_count(const Check *check, const pfx_table *table, const Space 
         return;
     Buffer number = {.arena = check->task->arena};
     buffer_put_count(&number, saturated ? UINT64_MAX : count);
-    check_report(check, PFX_WARNING, "too-many-partitions", largest->span,
+    check_report(check, PFX_SEVERITY_WARNING, "too-many-partitions", largest->span,
                  arena_printf(check->task->arena,
                               "filter every query, or give key %.*s fewer values",
                               SHOW(largest->name)),
@@ -137,7 +137,7 @@ static bool read_back(Sampler *sampler) {
     PathReading reading;
     path_read(&sampler->reader, location, &sampler->scratch, &reading);
     if (sampler->has_rival) {
-        check_report(check, PFX_WARNING, "shared-location", span,
+        check_report(check, PFX_SEVERITY_WARNING, "shared-location", span,
                      "pad the numbers with digits, or put a separator between the placeholders",
                      "two partitions have the location %.*s: key %.*s can be '%.*s' or '%.*s'",
                      SHOW(location), SHOW(table->keys[sampler->rival_level].name),
@@ -151,7 +151,7 @@ static bool read_back(Sampler *sampler) {
     path_read(&plain, sibling, &sampler->scratch, &reading);
     if (reading.fit != PATH_IN_RULES || reading.location_length >= location.length)
         return !reading.unsure;
-    check_report(check, PFX_WARNING, "nested-partitions", span,
+    check_report(check, PFX_SEVERITY_WARNING, "nested-partitions", span,
                  "use values without '/', or end the template with a fixed folder",
                  "the partition at %.*s lies inside the one at %.*s, which reads its files too",
                  SHOW(location), SHOW(text_head(location, reading.location_length)));

@@ -36,8 +36,8 @@ static void check_placement(const Check *check, const Properties *properties, co
     if (!misplaced)
         return;
     bool also_in_place = properties_find(&check->definition->properties, misplaced->name);
-    check_report(check, also_in_place ? PFX_WARNING : PFX_ERROR, "misplaced-property",
-                 misplaced->name_span,
+    check_report(check, also_in_place ? PFX_SEVERITY_WARNING : PFX_SEVERITY_ERROR,
+                 "misplaced-property", misplaced->name_span,
                  "move projection's properties to TBLPROPERTIES, the table's own parameters",
                  "%.*s has no effect among %s", SHOW(misplaced->name), where);
 }
@@ -56,14 +56,15 @@ static void check_enabled_value(const Check *check, const Property *enabled) {
     if (is_false(enabled)) {
         for (size_t i = 0; i < definition->keys.count; i++)
             if (check->settings.of_key[i].count)
-                check_report(check, PFX_WARNING, "projection-disabled", enabled->value_span,
-                             "write 'true', or remove the rules",
+                check_report(check, PFX_SEVERITY_WARNING, "projection-disabled",
+                             enabled->value_span, "write 'true', or remove the rules",
                              PROJECTION_ENABLED " is false, so the table's rules have no effect");
     } else if (!definition_is_projected(definition)) {
-        check_report(check, PFX_ERROR, "projection-off", enabled->value_span, "write 'true'",
-                     PROJECTION_ENABLED " is '%.*s', so projection is off", SHOW(enabled->value));
+        check_report(check, PFX_SEVERITY_ERROR, "projection-off", enabled->value_span,
+                     "write 'true'", PROJECTION_ENABLED " is '%.*s', so projection is off",
+                     SHOW(enabled->value));
     } else if (!definition->keys.count) {
-        check_report(check, PFX_WARNING, "no-keys", enabled->name_span,
+        check_report(check, PFX_SEVERITY_WARNING, "no-keys", enabled->name_span,
                      "declare the keys in PARTITIONED BY, and not among the columns",
                      "projection is enabled, but the table has no partition keys");
     }
@@ -78,7 +79,7 @@ void check_enabling(const Check *check) {
     if (enabled)
         check_enabled_value(check, enabled);
     else if (first)
-        check_report(check, PFX_ERROR, "projection-off", first->name_span,
+        check_report(check, PFX_SEVERITY_ERROR, "projection-off", first->name_span,
                      "add '" PROJECTION_ENABLED "' = 'true'",
                      PROJECTION_ENABLED
                      " is not set, so projection is off and its properties have no effect");
@@ -89,7 +90,7 @@ static void note_in_effect(const Names *names, const Property **in_effect,
     if (!*in_effect)
         *in_effect = property;
     else if (!text_equal((*in_effect)->value, property->value))
-        check_report(names->check, PFX_NOTE, "overridden-property", property->name_span,
+        check_report(names->check, PFX_SEVERITY_NOTE, "overridden-property", property->name_span,
                      "remove the one that is not meant", "%.*s is set again later, to '%.*s'",
                      SHOW(property->name), SHOW((*in_effect)->value));
 }
@@ -108,7 +109,7 @@ static const char *nearest_attribute(const RuleKind *kind, Text attribute) {
 
 static void report_unknown(const Names *names, const Property *property, const char *meant) {
     const Check *check = names->check;
-    check_report(check, PFX_WARNING, "unknown-property", property->name_span,
+    check_report(check, PFX_SEVERITY_WARNING, "unknown-property", property->name_span,
                  meant ? arena_printf(check->task->arena, "write '%s'", meant) : "remove it",
                  "'%.*s' is not a property of projection, and is ignored", SHOW(property->name));
 }
@@ -123,7 +124,7 @@ static void report_foreign(const Names *names, const Property *property, unsigne
         pads ? arena_printf(arena, "remove it; 'projection.%.*s.digits' = '%zu' pads with zeros",
                             SHOW(key), text_trim(property->value).length)
              : arena_printf(arena, "remove it, or make the key's type '%s'", owner->name);
-    check_report(names->check, PFX_WARNING, "foreign-property", property->name_span, fix,
+    check_report(names->check, PFX_SEVERITY_WARNING, "foreign-property", property->name_span, fix,
                  "%.*s is ignored: the %s rule does not read it%s", SHOW(property->name),
                  kind->name, pads ? ", and only digits pads a number" : "");
 }
@@ -160,7 +161,7 @@ static void report_unknown_key(const Names *names, const Property *property, Tex
     const char *fix =
         meant.data ? arena_printf(arena, "write %.*s in place of %.*s", SHOW(meant), SHOW(key))
                    : arena_printf(arena, "remove it, or declare %.*s in PARTITIONED BY", SHOW(key));
-    check_report(names->check, PFX_WARNING, "unknown-key", property->name_span, fix,
+    check_report(names->check, PFX_SEVERITY_WARNING, "unknown-key", property->name_span, fix,
                  "%.*s is ignored: %.*s is not a partition key", SHOW(property->name), SHOW(key));
 }
 

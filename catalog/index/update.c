@@ -26,7 +26,7 @@ bool update_end_record(pfx_update *update) {
         return task_out_of_memory(&update->task);
     arena_release(&update->scratch, (ArenaMark){0});
     if (++update->records % RECORDS_A_REPORT == 0 && update->options.progress)
-        update->options.progress(update->options.progress_context, update->records);
+        update->options.progress(update->options.context, update->records);
     return task_continue(&update->task, STEPS_A_RECORD) && task_ok(&update->task);
 }
 

@@ -25,12 +25,12 @@ static Text read_text(Reader *reader, const Json *node, bool needed) {
     bool resolved = resolve_text(&resolver, node, &text);
     Text field = node->name.length ? node->name : TEXT("an item");
     if (needed && !resolved)
-        add_flaw(reader, (Flaw){PFX_ERROR, "unresolved-reference", node->span,
+        add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "unresolved-reference", node->span,
                                 arena_printf(arena, "%.*s cannot be resolved: it uses %s",
                                              SHOW(field), resolver.unresolved),
                                 resolver.fix});
     else if (needed && resolver.assumed)
-        add_flaw(reader, (Flaw){PFX_NOTE, "parameter-default", node->span,
+        add_flaw(reader, (Flaw){PFX_SEVERITY_NOTE, "parameter-default", node->span,
                                 arena_printf(arena, "%.*s takes the default of the parameter %.*s",
                                              SHOW(field), SHOW(resolver.assumed->name)),
                                 "if the stack was given another value, use the output of "
@@ -47,7 +47,7 @@ static const Json *expect(Reader *reader, const Json *node, JsonKind kind, bool 
         read_text(reader, node, needed);
     if (needed && flaws == reader->draft.flaws.count) {
         Text field = node->name.length ? node->name : TEXT("each item here");
-        add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", node->span,
+        add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "json-shape", node->span,
                                 arena_printf(reader->task->arena, "%.*s must be an %s", SHOW(field),
                                              kind == JSON_ARRAY ? "array" : "object"),
                                 "write it as `aws glue get-table` does"});
@@ -76,7 +76,7 @@ static Columns read_columns(Reader *reader, const Json *list, bool needed) {
             continue;
         const Json *name = json_field(task, item, "Name");
         if (needed && (!name || json_is(name, "")))
-            add_flaw(reader, (Flaw){PFX_ERROR, "json-shape", item->span,
+            add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "json-shape", item->span,
                                     "a partition key has no name", "give it a Name"});
         Column column = {text_lower(task->arena, read_text(reader, name, needed)),
                          read_field(reader, item, "Type", needed), name ? name->span : item->span};

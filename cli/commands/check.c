@@ -42,8 +42,8 @@ static int check_input(Checking *checking, const Input *input) {
         return report_error(&error, NULL);
     const pfx_diagnostic *finding;
     for (size_t i = 0; (finding = pfx_report_finding(report, i)); i++) {
-        checking->failed |= finding->severity == PFX_ERROR;
-        checking->warned |= finding->severity == PFX_WARNING;
+        checking->failed |= finding->severity == PFX_SEVERITY_ERROR;
+        checking->warned |= finding->severity == PFX_SEVERITY_WARNING;
         (checking->json ? print_json : print_text)(finding, input->name);
     }
     pfx_report_free(report);

@@ -54,10 +54,10 @@ static int explain_table(Request *request, bool follows_another) {
 static bool is_repeat(const Request *request, size_t i) {
     const pfx_catalog_entry *entry, *earlier;
     if (!request->catalog ||
-        pfx_catalog_find(&entry, request->catalog, pfx_filter_table(request->filter, i), NULL))
+        pfx_catalog_find(&entry, request->catalog, pfx_filter_table_name(request->filter, i), NULL))
         return false;
     while (i-- > 0)
-        if (!pfx_catalog_find(&earlier, request->catalog, pfx_filter_table(request->filter, i),
+        if (!pfx_catalog_find(&earlier, request->catalog, pfx_filter_table_name(request->filter, i),
                               NULL) &&
             earlier == entry)
             return true;
@@ -69,7 +69,7 @@ static int explain_each_table(Request *request) {
     int status = 0;
     bool printed = false;
     const char *name;
-    for (size_t i = 0; (name = pfx_filter_table(request->filter, i)); i++) {
+    for (size_t i = 0; (name = pfx_filter_table_name(request->filter, i)); i++) {
         if (is_repeat(request, i))
             continue;
         int outcome = request_open_table(request, name);
@@ -96,7 +96,7 @@ static int explain_query(Request *request) {
     if (option_value(arguments, "index"))
         usage_error(arguments->command, "--index is for one table; a catalog has its own indexes");
     int status = request_read_filter(request, arguments->operands[0]);
-    if (!status && !pfx_filter_table(request->filter, 0))
+    if (!status && !pfx_filter_table_name(request->filter, 0))
         return report_failure("the SQL reads no table; give a whole query, or TABLE before it");
     return status ? status : explain_each_table(request);
 }

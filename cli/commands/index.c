@@ -37,7 +37,7 @@ static int add_inventory(Request *request, pfx_update *update, const char *manif
     pfx_store *store = NULL;
     pfx_error error;
     int status = store_open(&store, request->arguments);
-    if (!status && pfx_store_read_inventory(update, store, manifest, &options, &error))
+    if (!status && pfx_update_read_inventory(update, store, manifest, &options, &error))
         status = report_error(&error, &request->names);
     pfx_store_free(store);
     return status;

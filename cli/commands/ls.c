@@ -12,7 +12,7 @@ static int print_objects(const Request *request, pfx_listing *listing) {
     const pfx_object *object;
     pfx_error error;
     pfx_status status;
-    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK) {
+    while ((status = pfx_listing_next(listing, &object, &error)) == PFX_OK) {
         if (json) {
             json_open(NULL);
             json_object(request->table, object);

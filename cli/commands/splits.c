@@ -64,7 +64,7 @@ static int print_splits(const Request *request, pfx_listing *listing) {
     pfx_error error;
     pfx_count count = {0};
     pfx_status status = pfx_listing_split(&splits, listing, &options, &error);
-    for (; status == PFX_OK && (status = pfx_splits_next(&split, splits, &error)) == PFX_OK;
+    for (; status == PFX_OK && (status = pfx_splits_next(splits, &split, &error)) == PFX_OK;
          count.value++)
         if (!counting)
             (option_is_json(arguments) ? print_json : print_text)(request->table, count.value,

@@ -151,9 +151,9 @@ static void read_inventory(Inventory *inventory, Text manifest) {
         ok = read_data_file(inventory, inventory->manifest.files.items[i]);
 }
 
-pfx_status pfx_store_read_inventory(pfx_update *update, const pfx_store *store,
-                                    const char *manifest, const pfx_inventory_options *options,
-                                    pfx_error *error) {
+pfx_status pfx_update_read_inventory(pfx_update *update, const pfx_store *store,
+                                     const char *manifest, const pfx_inventory_options *options,
+                                     pfx_error *error) {
     pfx_inventory_options settings;
     if (!options_read(&settings, sizeof settings, options, error))
         return PFX_MISUSE;

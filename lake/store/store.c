@@ -103,7 +103,7 @@ void job_report_progress(const Job *job) {
 void job_warn(Job *job, const char *code, const char *message, const char *fix) {
     const pfx_store_options *options = &job->store->options;
     pfx_diagnostic warning = {
-        .severity = PFX_WARNING, .code = code, .message = message, .fix = fix};
+        .severity = PFX_SEVERITY_WARNING, .code = code, .message = message, .fix = fix};
     if (options->warn && job_ok(job))
         options->warn(options->context, &warning);
 }

@@ -30,7 +30,7 @@ static Wide largest_scan(Explanation *explanation) {
 static void find_large_scan(Explanation *explanation) {
     Wide count = largest_scan(explanation);
     if (count > MOST_PARTITIONS_SCANNED)
-        FOUND(explanation, PFX_WARNING, "too-many-partitions", NOWHERE,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "too-many-partitions", NOWHERE,
               "narrow the filter, or split it with 'prefixplan where --batch 1000000'",
               "a scan selects %s partitions, and Athena reads 1,000,000 at most",
               count_text(explanation, count));
@@ -40,7 +40,7 @@ static void find_many_injected(Explanation *explanation) {
     for (unsigned level = 0; level < explanation->plan->table->key_count; level++)
         if (plan_injects(explanation->plan, level) &&
             explanation->kept[level].count > MOST_INJECTED_VALUES)
-            FOUND(explanation, PFX_WARNING, "too-many-injected", NOWHERE,
+            FOUND(explanation, PFX_SEVERITY_WARNING, "too-many-injected", NOWHERE,
                   "split the values over several queries",
                   "the injected key %.*s has %s values, and Athena takes 1,000 at most",
                   SHOW(key_name(explanation, level)),
@@ -50,7 +50,7 @@ static void find_many_injected(Explanation *explanation) {
 static void find_long_query(Explanation *explanation) {
     size_t length = explanation->plan->source.length;
     if (length > MOST_QUERY_BYTES)
-        FOUND(explanation, PFX_WARNING, "query-too-long", NOWHERE,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "query-too-long", NOWHERE,
               "write ranges in place of lists, or split the query",
               "the SQL has %s bytes, and Athena takes 262,144 at most",
               count_text(explanation, length));
@@ -79,7 +79,7 @@ static void find_wide_write(Explanation *explanation) {
     if (plan->is_statement && selected_count(plan) > MOST_PARTITIONS_WRITTEN &&
         (take_keyword(&sql, "insert") || take_keyword(&sql, "unload") ||
          (take_keyword(&sql, "create") && take_keyword(&sql, "table"))))
-        FOUND(explanation, PFX_NOTE, "too-many-written", NOWHERE,
+        FOUND(explanation, PFX_SEVERITY_NOTE, "too-many-written", NOWHERE,
               "split it with 'prefixplan where --batch 100'",
               "Athena writes 100 partitions at most in one statement, so this fails if its target "
               "is partitioned as the %s that it reads are",
@@ -95,7 +95,8 @@ static void find_typed_format(Explanation *explanation) {
         const Pattern *pattern = &((const DateRule *)key->rule)->pattern;
         bool is_date = key->type.kind == TYPE_DATE;
         if (!date_format_is_iso(explanation->task->arena, pattern, key->type))
-            FOUND(explanation, PFX_WARNING, "key-type-format", NOWHERE, "declare the key as string",
+            FOUND(explanation, PFX_SEVERITY_WARNING, "key-type-format", NOWHERE,
+                  "declare the key as string",
                   "Athena fills the %s key %.*s only from the format %s", type_name(key->type),
                   SHOW(key->name), is_date ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss");
     }

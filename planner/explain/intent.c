@@ -23,27 +23,27 @@ static void report_spelling(Explanation *explanation, const KeyTest *test, Value
     const char *written = comparison_sql(probe, test->level, test->comparison, value);
     const char *fix = meant->fix;
     if (!comparison_is_ordering(test->comparison)) {
-        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "other-spelling", test->span, fix,
               "%s matches no partition: %s", literal_quote(probe, test->level, value),
               meant->cause);
         return;
     }
     if (!probe_space(probe, test->level)->sorted) {
-        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "other-spelling", test->span, fix,
               "%s compares text, and %s", written, meant->cause);
         return;
     }
     Wide gain = comparison_gain(probe, test->expr, meant->comparison, respelled_bound(meant));
     if (gain > 0 && meant->is_whole_start && test->comparison == COMPARE_LESS_EQUAL)
-        FOUND(explanation, PFX_WARNING, "cut-off-end", test->span, fix,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "cut-off-end", test->span, fix,
               "%s leaves out the period that it names: %s, and longer text sorts later", written,
               meant->cause);
     else if (gain && meant->is_whole_start)
-        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "other-spelling", test->span, fix,
               "%s takes in the period that it names: %s, and longer text sorts later", written,
               meant->cause);
     else if (gain)
-        FOUND(explanation, PFX_WARNING, "other-spelling", test->span, fix,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "other-spelling", test->span, fix,
               "%s compares text, and %s, so it keeps too %s partitions", written, meant->cause,
               gain > 0 ? "few" : "many");
 }
@@ -62,7 +62,7 @@ static void check_literals(Explanation *explanation, const KeyTest *test) {
         if (literal_respell(probe, test, test->values[i], &meant))
             report_spelling(explanation, test, test->values[i], &meant);
         else if (test->comparison == COMPARE_EQUAL)
-            FOUND(explanation, PFX_NOTE, "unknown-value", test->span, NULL,
+            FOUND(explanation, PFX_SEVERITY_NOTE, "unknown-value", test->span, NULL,
                   "no partition meets %s: %s",
                   comparison_sql(probe, test->level, COMPARE_EQUAL, test->values[i]),
                   literal_surroundings(probe, test->level, &test->values[i]));
@@ -96,7 +96,7 @@ static void find_midnight_ends(Explanation *explanation, const Exprs *conjuncts)
             comparison_gain(probe, bound, COMPARE_LESS, next) <= 0)
             continue;
         FOUND(
-            explanation, PFX_WARNING, "cut-off-end", end->span,
+            explanation, PFX_SEVERITY_WARNING, "cut-off-end", end->span,
             arena_printf(&probe->arena, "to take in that day, end with < %s",
                          sql_literal(&probe->arena, TYPE(TYPE_TIMESTAMP), next)),
             "the upper bound is midnight at the start of %s, and leaves out that day's other hours",
@@ -161,7 +161,7 @@ static void check_text_order(Explanation *explanation, unsigned level, const Key
         int error = misjudges(bounds, rule, value);
         if (!error)
             continue;
-        FOUND(explanation, PFX_WARNING, "text-order", either_bound(bounds)->span,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "text-order", either_bound(bounds)->span,
               text_order_fix(probe, level),
               "%s is compared as text, not as %s, so this range %s %s", name,
               rule ? "a date" : "a number", error > 0 ? "takes in" : "leaves out",
@@ -191,7 +191,7 @@ static void find_ragged_concat(Explanation *explanation, const Exprs *conjuncts)
             continue;
         const char *sql = condition_quote(probe, part);
         FOUND(
-            explanation, PFX_WARNING, "text-order", range->args[0]->span,
+            explanation, PFX_SEVERITY_WARNING, "text-order", range->args[0]->span,
             arena_printf(&probe->arena, "pad each such part, as in lpad(%s, %zu, '0')", sql, width),
             "%s is not padded, so the joined text does not sort as its numbers do", sql);
     }
@@ -245,8 +245,8 @@ static void check_chain(Explanation *explanation, const KeyBounds *chain, size_t
         buffer_put(&fix, chain->lower.expr && chain->upper.expr ? TEXT(" AND ") : TEXT(""));
         if (chain->upper.expr)
             put_chain(probe, &fix, chain, count, true);
-        FOUND(explanation, PFX_WARNING, "range-by-parts", fine->expr->span, buffer_text(&fix).data,
-              "%s applies in every %.*s of the range, not only in the %s",
+        FOUND(explanation, PFX_SEVERITY_WARNING, "range-by-parts", fine->expr->span,
+              buffer_text(&fix).data, "%s applies in every %.*s of the range, not only in the %s",
               condition_quote(probe, fine->expr),
               SHOW(key_name(explanation, either_bound(chain)->args[0]->level)),
               fine == &chain[i].lower ? "first" : "last");

@@ -104,7 +104,7 @@ void find_time_off_keys(Explanation *explanation) {
         const char *names = name_keys(explanation, keys, "and");
         Period period = period_of(explanation, condition->shown.scan, column->unknown.name);
         const char *filter = filter_for(explanation, period);
-        FOUND(explanation, PFX_WARNING, "time-not-on-key", condition->expr->span,
+        FOUND(explanation, PFX_SEVERITY_WARNING, "time-not-on-key", condition->expr->span,
               filter ? arena_printf(arena, "for the same period%s, add AND %s",
                                     period.to == INT64_MAX ? " up to now" : "", filter)
                      : "add the same period on the keys; 'prefixplan where' writes that filter",

@@ -19,7 +19,7 @@ static void find_open_or(Explanation *explanation) {
         const Expr *expr = outcome->condition->expr;
         const Expr *branch = expr->keys ? find_open_branch(&explanation->probe, expr) : NULL;
         if (branch && outcome->effect == EFFECT_NONE)
-            FOUND(explanation, PFX_WARNING, "or-with-data", branch->span,
+            FOUND(explanation, PFX_SEVERITY_WARNING, "or-with-data", branch->span,
                   "give that side of the OR a condition on the keys too; AND binds before OR, so "
                   "check the parentheses",
                   "the OR prunes nothing, because %s can hold in any partition",
@@ -32,7 +32,7 @@ static void find_free_scan(Explanation *explanation) {
     for (size_t scan = 0; scan_count(plan) > 1 && scan < scan_count(plan); scan++)
         if (!scan_filter(plan, scan)->keys && plan->filter->keys &&
             plan->info.selected.value == plan->info.total.value) {
-            FOUND(explanation, PFX_WARNING, "unfiltered-scan", NOWHERE,
+            FOUND(explanation, PFX_SEVERITY_WARNING, "unfiltered-scan", NOWHERE,
                   "repeat the conditions on the keys where that scan reads the table",
                   "scan %zu of %zu has no condition on a key, so the query reads the whole table",
                   scan + 1, scan_count(plan));
@@ -56,11 +56,11 @@ static void find_free_keys(Explanation *explanation) {
     const char *names = name_keys(explanation, keys, "or");
     bool is_one = !(keys & (keys - 1));
     if (is_one || !plan->index)
-        FOUND(explanation, PFX_NOTE, "unfiltered-key", NOWHERE, NULL,
+        FOUND(explanation, PFX_SEVERITY_NOTE, "unfiltered-key", NOWHERE, NULL,
               "no condition names %s, so %s%s %s are read", names, is_all ? "all " : "",
               count_text(explanation, factor), is_one ? "of its values" : "combinations of them");
     else /* an index need not have each combination */
-        FOUND(explanation, PFX_NOTE, "unfiltered-key", NOWHERE, NULL,
+        FOUND(explanation, PFX_SEVERITY_NOTE, "unfiltered-key", NOWHERE, NULL,
               "no condition names %s, so any of their values is read", names);
 }
 

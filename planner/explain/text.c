@@ -279,7 +279,7 @@ static void put_conditions(Screen *screen, const Explanation *explanation) {
 
 static void put_finding(Screen *screen, const pfx_diagnostic *finding, bool with_line) {
     const pfx_place *place = &finding->place;
-    bool is_note = finding->severity == PFX_NOTE;
+    bool is_note = finding->severity == PFX_SEVERITY_NOTE;
     put_label(screen, is_note ? CYAN : YELLOW, is_note ? "note" : "warning");
     screen_put_wrapped(screen, PLAIN, text_of(finding->message), LABEL_END);
     Text tag = SAY(screen, "[%s]", finding->code);

@@ -50,7 +50,7 @@ static bool fits_rules(const pfx_index *index, const Check *checks, size_t count
 static void warn_outside(Task *task, const pfx_index *index, const Ranges *outside) {
     Buffer example = {.arena = task->arena};
     row_put_location(&example, index, outside->items[0].first);
-    task_report(task, PFX_WARNING, "outside-rules", NOWHERE,
+    task_report(task, PFX_SEVERITY_WARNING, "outside-rules", NOWHERE,
                 "the projection rules leave out %" PRIu64
                 " of the indexed partitions that the filter can match, such as %.*s",
                 ranges_size(outside), SHOW(buffer_text(&example)));

@@ -125,8 +125,8 @@ bool index_select(Task *task, pfx_plan *plan) {
     if (index->rows && !find_rows(task, plan, spaces, &verdicts))
         return false;
     if (!index->rows)
-        task_report(task, PFX_WARNING, "empty-index", NOWHERE, "the index %s has no partitions",
-                    index->path);
+        task_report(task, PFX_SEVERITY_WARNING, "empty-index", NOWHERE,
+                    "the index %s has no partitions", index->path);
     *indexed = (Indexed){.selection = {&indexed_methods, table, spaces},
                          .index = index,
                          .rows = verdicts.kept,

@@ -26,7 +26,7 @@ void failure_note(Pruner *pruner, const Expr *call, const Value *values) {
         !PUSH(task->arena, pruner->failed_calls, call))
         return;
     task_suggest(task,
-                 task_report(task, PFX_WARNING, "call-fails", call->span,
+                 task_report(task, PFX_SEVERITY_WARNING, "call-fails", call->span,
                              "this call fails for %s, and counts as NULL there",
                              describe_tuple(pruner, call->keys, values)),
                  "wrap it in try(), or Athena may fail the query");
@@ -36,7 +36,7 @@ void failure_note_undecided(Pruner *pruner, const Expr *condition, const Value *
     if (pruner->undecided || !exists(pruner, condition->keys, values))
         return;
     pruner->undecided = true;
-    task_report(pruner->diagram.task, PFX_WARNING, "not-evaluated", condition->span,
+    task_report(pruner->diagram.task, PFX_SEVERITY_WARNING, "not-evaluated", condition->span,
                 "this cannot be evaluated for %s, so such partitions are kept",
                 describe_tuple(pruner, condition->keys, values));
 }

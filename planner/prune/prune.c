@@ -230,7 +230,7 @@ bool pruner_finish(Pruner *pruner) {
     arena_free(&pruner->scratch);
     if (pruner->exhausted)
         task_suggest(task,
-                     task_report(task, PFX_WARNING, "budget-spent", NOWHERE,
+                     task_report(task, PFX_SEVERITY_WARNING, "budget-spent", NOWHERE,
                                  "the work budget is spent, so the plan is a superset: it may keep "
                                  "partitions that the filter rules out"),
                      "add a plain condition on the keys, or raise the budget");

@@ -163,7 +163,7 @@ static bool fail_unread(const Binder *binder, const Syntax *statement, const Syn
 /* Each scan gains a condition that stands for those that were not traced, so that no plan of it
  * claims to be exact. */
 static bool settle_for_superset(Task *task, Scans *scans, Span table, const char *what_is_lost) {
-    task_report(task, PFX_WARNING, "statement-too-complex", table,
+    task_report(task, PFX_SEVERITY_WARNING, "statement-too-complex", table,
                 "the statement is too complex to trace in full, so the plan is a superset: %s",
                 what_is_lost);
     Syntax *untraced = syntax_create(task, SYNTAX_UNKNOWN, table, NULL, 0);

@@ -145,7 +145,7 @@ static void start_batches(Batches *batches, const pfx_plan *plan) {
         batches->written = tuples_of_filter(&diagram, plan);
     batches->has_more = task_ok(task) && advance(batches, &batches->start, false, 0);
     if (!plan->info.exact && batches->has_more)
-        task_report(task, PFX_WARNING, "keys-only", NOWHERE,
+        task_report(task, PFX_SEVERITY_WARNING, "keys-only", NOWHERE,
                     "the batches choose partitions only: keep the query's own conditions, and add "
                     "each batch with AND");
 }

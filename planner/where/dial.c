@@ -131,7 +131,7 @@ static void warn_of_strangers(Task *task, const Dial *dial, const Space *existin
              text_equal(value.text, (Text){spelled, pattern_format(pattern, time, spelled)})))
             continue;
         task_report(
-            task, PFX_WARNING, "other-spelling", NOWHERE,
+            task, PFX_SEVERITY_WARNING, "other-spelling", NOWHERE,
             "%.*s is taken to be spelled %.*s, and the filter makes no allowance for '%.*s'",
             SHOW(dial->axis.name), SHOW(rule_property(&dial->rule->rule.source, "format")->value),
             SHOW(value.text));

@@ -231,7 +231,7 @@ static void write_filter(Setting *setting, const pfx_window_options *options, Bu
                   SHOW(keys[__builtin_ctzll(named & ~setting->used_keys)].name));
     if (text_starts_with(buffer_text(out), TEXT("FALSE")) ||
         text_ends_with(buffer_text(out), TEXT(" FALSE")))
-        task_report(task, PFX_WARNING, "no-match", NOWHERE,
+        task_report(task, PFX_SEVERITY_WARNING, "no-match", NOWHERE,
                     "the window lies outside the table's range, so the filter selects nothing");
     if (options->index)
         index_is_sound(task, options->index);

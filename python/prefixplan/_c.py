@@ -80,7 +80,7 @@ def _place(place: Data) -> Place | None:
 
 
 def diagnostic(found: Data) -> Diagnostic:
-    severity = constant_name("pfx_severity", found.severity)
+    severity = constant_name("pfx_severity", found.severity, "PFX_SEVERITY_")
     return Diagnostic(
         severity, text(found.code), text(found.message), text(found.fix), _place(found.place)
     )
@@ -148,7 +148,7 @@ def stream(type_name: str, function: Callable[..., int], handle: Data) -> Iterat
     """The results of a function like pfx_listing_next, each valid until the next."""
     output = ffi.new(f"{type_name} **")
     error = ffi.new("pfx_error *")
-    while (status := function(output, handle, error)) == lib.PFX_OK:
+    while (status := function(handle, output, error)) == lib.PFX_OK:
         yield output[0]
     if status != lib.PFX_DONE:
         raise exception(error)

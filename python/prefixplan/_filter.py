@@ -25,7 +25,7 @@ class Filter:
     @property
     def tables(self) -> list[str]:
         """The tables that a statement reads, as "table" or "schema.table"."""
-        return [_c.text(name) for name in _c.numbered(lib.pfx_filter_table, self._handle)]
+        return [_c.text(name) for name in _c.numbered(lib.pfx_filter_table_name, self._handle)]
 
 
 class Operator(enum.Enum):

@@ -23,9 +23,9 @@ START_TEST(a_long_line_is_cut_around_the_place) {
 
 START_TEST(a_warning_is_given_once_for_a_place) {
     Task *task = test_task("abc");
-    ck_assert_ptr_nonnull(task_report(task, PFX_WARNING, "code", (Span){1, 1}, "a"));
-    ck_assert_ptr_null(task_report(task, PFX_WARNING, "code", (Span){1, 1}, "b"));
-    ck_assert_ptr_nonnull(task_report(task, PFX_WARNING, "code", NOWHERE, "c"));
+    ck_assert_ptr_nonnull(task_report(task, PFX_SEVERITY_WARNING, "code", (Span){1, 1}, "a"));
+    ck_assert_ptr_null(task_report(task, PFX_SEVERITY_WARNING, "code", (Span){1, 1}, "b"));
+    ck_assert_ptr_nonnull(task_report(task, PFX_SEVERITY_WARNING, "code", NOWHERE, "c"));
     ck_assert_uint_eq(task->diagnostics->count, 2);
 }
 

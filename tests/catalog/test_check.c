@@ -25,8 +25,8 @@ static void expect(const Case *cases, size_t count) {
         ck_assert_int_eq(run_check(&report, item->text, (pfx_allocator){0}), PFX_OK);
         const pfx_diagnostic *finding;
         for (size_t i = 0; (finding = pfx_report_finding(report, i)); i++) {
-            buffer_printf(&codes, "%s%s%s", i ? " " : "", finding->severity == PFX_ERROR ? "!" : "",
-                          finding->code);
+            buffer_printf(&codes, "%s%s%s", i ? " " : "",
+                          finding->severity == PFX_SEVERITY_ERROR ? "!" : "", finding->code);
             buffer_printf(&said, "%s; %s\n", finding->message, finding->fix);
             ck_assert(*finding->fix && finding->place.line);
         }

@@ -16,7 +16,7 @@ static bool check_finds_error(Text text) {
     for (size_t i = 0; (finding = pfx_report_finding(report, i)); i++) {
         if (!*finding->fix || text_has_control(text_of(finding->message)))
             abort();
-        found |= finding->severity == PFX_ERROR;
+        found |= finding->severity == PFX_SEVERITY_ERROR;
     }
     pfx_report_free(report);
     return found;

@@ -35,10 +35,10 @@ static pfx_status split(const pfx_store *store, const pfx_table *table) {
     pfx_status status = pfx_plan_bind(&plan, table, NULL, NULL, NULL);
     status = status ? status : pfx_store_list(&listing, store, plan, &options, NULL);
     status = status ? status : pfx_listing_split(&splits, listing, NULL, NULL);
-    while (status == PFX_OK && (status = pfx_splits_next(&each, splits, NULL)) == PFX_OK)
+    while (status == PFX_OK && (status = pfx_splits_next(splits, &each, NULL)) == PFX_OK)
         objects += each->count;
     if (splits)
-        ck_assert_int_eq(pfx_splits_next(&each, splits, NULL), status);
+        ck_assert_int_eq(pfx_splits_next(splits, &each, NULL), status);
     ck_assert(status != PFX_DONE || objects == DAYS);
     pfx_splits_free(splits);
     pfx_listing_free(listing);
@@ -86,7 +86,7 @@ static pfx_status read_inventory(const pfx_store *store, const pfx_table *table)
     pfx_update *update;
     pfx_status status = pfx_update_begin(&update, table, scene.index, NULL, NULL);
     status =
-        status ? status : pfx_store_read_inventory(update, store, scene.manifest, &options, NULL);
+        status ? status : pfx_update_read_inventory(update, store, scene.manifest, &options, NULL);
     pfx_update_free(update);
     return status;
 }

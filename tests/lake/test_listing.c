@@ -99,12 +99,12 @@ static void check_listing(const char *ddl, uint64_t seed) {
     ck_assert(!pfx_store_list(&listing, lake.store, plan, NULL, NULL));
     size_t count = 0;
     pfx_status status;
-    while ((status = pfx_listing_next(&object, listing, &error)) == PFX_OK)
+    while ((status = pfx_listing_next(listing, &object, &error)) == PFX_OK)
         if (set_find(&lake.expected, text_of(object->path)) != count++)
             ck_abort_msg("seed %d: %s is out of place", (int)seed, object->path);
     ck_assert_msg(status == PFX_DONE, "seed %d: %s", (int)seed, error.message);
     ck_assert_msg(count == lake.expected.texts.count, "seed %d: the list is short", (int)seed);
-    ck_assert_int_eq(pfx_listing_next(&object, listing, NULL), PFX_DONE);
+    ck_assert_int_eq(pfx_listing_next(listing, &object, NULL), PFX_DONE);
     uint64_t requests = pfx_listing_describe(listing)->requests;
     pfx_listing_free(listing);
     pfx_plan_free(plan);

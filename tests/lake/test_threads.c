@@ -14,7 +14,7 @@ static void *list(void *context) {
     pfx_listing *listing;
     const pfx_object *object;
     if (pfx_store_list(&listing, lister->store, lister->plan, NULL, NULL) == PFX_OK)
-        while (pfx_listing_next(&object, listing, NULL) == PFX_OK)
+        while (pfx_listing_next(listing, &object, NULL) == PFX_OK)
             lister->objects++;
     pfx_listing_free(listing);
     return NULL;

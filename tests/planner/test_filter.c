@@ -131,7 +131,7 @@ START_TEST(parses_once_and_plans_many_times) {
                      PFX_OK);
     const char *tables[] = {"b", "t", "z.s", NULL};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        ck_assert_pstr_eq(pfx_filter_table(filter, i), tables[i]);
+        ck_assert_pstr_eq(pfx_filter_table_name(filter, i), tables[i]);
     ck_assert_str_eq(select_with(filter, 1), "x1");
     ck_assert_str_eq(select_with(filter, 3), "x3");
     pfx_filter_free(filter);

@@ -112,7 +112,7 @@ START_TEST(mistakes_have_these_codes) {
         ck_assert_msg(task->diagnostics->count > 0, "%s", rows[i][1]);
         const pfx_diagnostic *first = &task->diagnostics->items[0];
         ck_assert_msg(!strcmp(first->code, rows[i][2]), "%s: %s", rows[i][1], first->code);
-        ck_assert(task_ok(task) == (first->severity == PFX_WARNING) && first->fix[0]);
+        ck_assert(task_ok(task) == (first->severity == PFX_SEVERITY_WARNING) && first->fix[0]);
     }
 }
 
