@@ -88,13 +88,15 @@ const Column *columns_sorted(Arena *arena, const Columns *columns) {
 }
 
 static pfx_column *publish_columns(Arena *arena, const Columns *columns) {
+    static const char *const no_properties[] = {NULL};
     pfx_column *published = NEW_ARRAY(arena, pfx_column, columns->count);
     for (size_t i = 0; published && i < columns->count; i++) {
         const Column *column = &columns->items[i];
         published[i] = (pfx_column){.name = text_copy(arena, column->name).data,
                                     .type_name = text_copy(arena, column->type).data,
                                     .type = type_public(type_parse(column->type)),
-                                    .rule = ""};
+                                    .rule = "",
+                                    .rule_properties = no_properties};
     }
     return published;
 }
@@ -130,8 +132,11 @@ static void publish(pfx_table *table) {
     if (arena->failed)
         return;
     for (unsigned level = 0; level < table->key_count; level++)
-        if (table->keys[level].rule)
-            keys[table->keys[level].position].rule = table->keys[level].rule->kind->name;
+        if (table->keys[level].rule) {
+            const RuleKind *kind = table->keys[level].rule->kind;
+            keys[table->keys[level].position].rule = kind->name;
+            keys[table->keys[level].position].rule_properties = kind->properties;
+        }
     table->public_keys = keys;
     Text location = definition->location;
     table->info = (pfx_table_info){

@@ -1,5 +1,6 @@
 #include "cli/store.h"
 
+#include "cli/json.h"
 #include "cli/output.h"
 
 #include <inttypes.h>

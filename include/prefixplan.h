@@ -5,7 +5,10 @@
  *   which may be NULL. On failure an output handle is set to NULL.
  * - Options may be NULL. Start them with PFX_OPTIONS; a field left zero takes its default.
  * - Text is UTF-8. Text that the library returns is NUL-terminated.
- * - A struct returned by pointer belongs to its handle, and may gain fields at its end.
+ * - Outputs come first, except that a *_next call takes the handle that it advances first.
+ * - A struct returned by pointer belongs to its handle, and may gain fields at its end. An enum may
+ *   gain constants. The structs that callers allocate, or that others embed, keep their size:
+ *   pfx_error, pfx_place, pfx_value, pfx_count, pfx_size, pfx_allocator, pfx_cancel and pfx_reader.
  * - Tables, finished filters, indexes, catalogs and plans are immutable: threads may share them.
  *   Any other handle serves one thread at a time.
  * - A handle must outlive those made from it. Every *_free call accepts NULL.
@@ -98,7 +101,8 @@ typedef struct {
 typedef struct {
     pfx_status status;
     pfx_place place;
-    char message[1024]; /* one line, safe to print */
+    char message[1024];    /* one line, safe to print */
+    uint64_t reserved[16]; /* for later releases */
 } pfx_error;
 
 typedef enum { PFX_SEVERITY_NOTE, PFX_SEVERITY_WARNING, PFX_SEVERITY_ERROR } pfx_severity;
@@ -162,6 +166,9 @@ typedef struct {
 PFX_CALL pfx_status pfx_time_parse(int64_t *time, const char *text, size_t length,
                                    pfx_error *error);
 
+/* How many leading bytes of a path or value are safe to print: UTF-8 with no control character. */
+PFX_API size_t pfx_printable_length(const char *text, size_t length);
+
 /* ---- Tables ---- */
 
 typedef struct {
@@ -189,6 +196,8 @@ typedef struct {
     const char *type_name; /* as declared, such as "varchar(8)" */
     pfx_type type;
     const char *rule; /* of a projected key: "integer", "date", "enum" or "injected"; else "" */
+    /* Each NAME of projection.KEY.NAME that the rule reads, then NULL. */
+    const char *const *rule_properties;
 } pfx_column;
 
 /* Reads Athena DDL, or the JSON of Glue, CloudFormation or Terraform. The text is copied. */
@@ -407,7 +416,7 @@ typedef struct {
     bool color;               /* ANSI colours in the text */
     unsigned width;           /* columns of the text; the default is 80 */
     const char *path;         /* also say why this object is read or not */
-    const pfx_listed *listed; /* real figures to show */
+    const pfx_listed *listed; /* real requests, objects and bytes to show */
     const double *scan_price; /* dollars for a terabyte scanned; the default is 5 */
     const double *list_price; /* dollars for 1,000 LIST requests; the default is 0.005 */
 } pfx_explain_options;

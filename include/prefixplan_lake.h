@@ -106,10 +106,10 @@ typedef enum {
 typedef struct {
     size_t size;
     pfx_cancel cancel;
-    const pfx_plan_options *plan; /* the filter's clock and parameters; `index` is not used */
-    bool drop;                    /* remove the partitions that hold no data */
-    bool dry_run;                 /* find the changes, and write nothing */
-    pfx_script script;            /* also spell the changes for another catalog */
+    const pfx_plan_options *plan_options; /* for the filter; `index` is not used */
+    bool drop;                            /* remove the partitions that hold no data */
+    bool dry_run;                         /* find the changes, and write nothing */
+    pfx_script script;                    /* also spell the changes for another catalog */
 } pfx_sync_options;
 
 typedef enum {
@@ -128,9 +128,9 @@ typedef struct {
 
 typedef struct {
     uint64_t added, resized, vanished, dropped, unchanged; /* partitions */
-    pfx_listed listed;
-    uint64_t skipped;            /* objects that were seen outside the table's layout or rules */
-    const char *skipped_example; /* or "" */
+    const pfx_listed *listed;
+    uint64_t unreachable_objects;    /* that were seen outside the table's layout or rules */
+    const char *unreachable_example; /* or "" */
 } pfx_sync_info;
 
 /* Lists the partitions that `filter` selects (NULL is all), and brings the index at `path`, which
@@ -166,15 +166,15 @@ typedef struct {
     const int64_t *now;     /* microseconds since 1970; NULL reads the clock, once */
     const pfx_index *index; /* if given, what it lacks is unreachable too */
     uint64_t small_bytes;   /* an object below this is small; the default is 8 MiB */
-    uint64_t many_objects;  /* so many small objects crowd a partition; the default is 100 */
+    uint64_t small_objects; /* so many small objects crowd a partition; the default is 100 */
 } pfx_audit_options;
 
 typedef struct {
-    pfx_listed listed;    /* every data object, reachable or not */
-    uint64_t unreachable; /* objects */
-    uint64_t partitions;  /* that hold data */
-    pfx_count projected;  /* partitions; 0 without projection, or with an injected key */
-    uint64_t crowded;     /* partitions */
+    const pfx_listed *listed; /* every data object, reachable or not */
+    uint64_t unreachable_objects;
+    uint64_t partitions;            /* that hold data */
+    pfx_count projected_partitions; /* 0 without projection, or with an injected key */
+    uint64_t crowded_partitions;
 } pfx_audit_info;
 
 /* Objects that no query can reach, for one cause. */
@@ -222,9 +222,9 @@ typedef struct {
 
 typedef struct {
     const char *ddl; /* CREATE EXTERNAL TABLE, with projection */
-    pfx_listed listed;
-    uint64_t partitions; /* that hold data */
-    uint64_t strays;     /* objects that do not follow the inferred layout */
+    const pfx_listed *listed;
+    uint64_t partitions;          /* that hold data */
+    uint64_t unreachable_objects; /* that do not follow the inferred layout */
 } pfx_inference_info;
 
 /* Works out partition keys, their rules and a template from the folders under `location`. */

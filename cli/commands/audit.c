@@ -1,4 +1,5 @@
 /* prefixplan audit */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/store.h"
 
@@ -11,11 +12,11 @@ enum { SHOWN_MAX = 10 }; /* gaps or crowded partitions in text; JSON has them al
 static const Option audit_options[] = {
     {"strict", NULL, "exit with 3 if any object is unreachable", 0},
     {"small-size", "SIZE", "an object below this is small; the default is 8MiB", 0},
-    {"small-count", "N", "so many crowd a partition; the default is 100", 0},
+    {"small-objects", "N", "so many crowd a partition; the default is 100", 0},
     {0}};
 
 static double empty_share(const pfx_audit_info *info) {
-    double share = 1 - (double)info->partitions / (double)info->projected.value;
+    double share = 1 - (double)info->partitions / (double)info->projected_partitions.value;
     return share > 0 ? share : 0;
 }
 
@@ -30,7 +31,7 @@ static void print_json_findings(const pfx_audit *audit) {
         json_count("bytes", group->bytes);
         json_string("example", group->example);
         json_string("reason", group->reason);
-        json_string("property", *group->property ? group->property : NULL);
+        json_string("property", group->property);
         json_string("fix", group->fix);
         json_close();
     }
@@ -61,12 +62,15 @@ static void print_json_findings(const pfx_audit *audit) {
 static void print_json(const pfx_audit *audit) {
     const pfx_audit_info *info = pfx_audit_describe(audit);
     json_open(NULL);
-    json_listed(&info->listed);
-    json_count("unreachable_objects", info->unreachable);
+    json_listed(info->listed);
+    json_count("unreachable_objects", info->unreachable_objects);
     json_count("partitions", info->partitions);
-    if (info->projected.value) {
-        json_count("projected_partitions", info->projected.value);
+    if (info->projected_partitions.value) {
+        json_count("projected_partitions", info->projected_partitions.value);
         json_number("empty_share", empty_share(info));
+    } else {
+        json_null("projected_partitions");
+        json_null("empty_share");
     }
     print_json_findings(audit);
     json_close();
@@ -82,7 +86,7 @@ static const char *plural(uint64_t count) {
 }
 
 static void print_unreachable(const pfx_audit *audit) {
-    uint64_t count = pfx_audit_describe(audit)->unreachable;
+    uint64_t count = pfx_audit_describe(audit)->unreachable_objects;
     if (count)
         printf("\nNo query can reach %" PRIu64 " object%s:\n", count, plural(count));
     else
@@ -124,19 +128,19 @@ static void print_crowded(const pfx_audit *audit) {
                crowded->size.bytes);
         print_line(": ", crowded->location);
     }
-    print_remainder(pfx_audit_describe(audit)->crowded);
+    print_remainder(pfx_audit_describe(audit)->crowded_partitions);
 }
 
 static void print_text(const pfx_audit *audit) {
     const pfx_audit_info *info = pfx_audit_describe(audit);
     progress_clear();
     printf("%" PRIu64 " object%s, %" PRIu64 " bytes, %" PRIu64 " partition%s with data.\n",
-           info->listed.objects, plural(info->listed.objects), info->listed.bytes, info->partitions,
-           plural(info->partitions));
-    if (info->projected.value)
+           info->listed->objects, plural(info->listed->objects), info->listed->bytes,
+           info->partitions, plural(info->partitions));
+    if (info->projected_partitions.value)
         printf("%.1f%% of the %s%" PRIu64 " projected partitions are empty%s.\n",
-               100 * empty_share(info), info->projected.saturated ? "more than " : "",
-               info->projected.value,
+               100 * empty_share(info), info->projected_partitions.saturated ? "more than " : "",
+               info->projected_partitions.value,
                empty_share(info) > 0.5 ? "; over half, an index serves better" : "");
     print_unreachable(audit);
     print_gaps(audit);
@@ -148,15 +152,15 @@ static int examine(const Request *request, const pfx_store *store) {
     pfx_audit_options options = {
         .size = sizeof options, .now = request->options.now, .index = request->index};
     option_bytes(arguments, "small-size", &options.small_bytes);
-    option_count(arguments, "small-count", &options.many_objects);
+    option_count(arguments, "small-objects", &options.small_objects);
     pfx_audit *audit;
     pfx_error error;
     if (pfx_store_audit(&audit, store, request->table, &options, &error))
         return report_error(&error, &request->names);
     (option_is_json(arguments) ? print_json : print_text)(audit);
     const pfx_audit_info *info = pfx_audit_describe(audit);
-    store_report_stats(arguments, &info->listed);
-    bool tripped = info->unreachable && option_value(arguments, "strict");
+    store_report_stats(arguments, info->listed);
+    bool tripped = info->unreachable_objects && option_value(arguments, "strict");
     pfx_audit_free(audit);
     return tripped ? EXIT_GUARD : EXIT_DONE;
 }

@@ -1,4 +1,5 @@
 /* prefixplan check */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/request.h"
 
@@ -10,20 +11,29 @@ typedef struct {
     bool failed, warned;
 } Checking;
 
+static void print_json_place(const pfx_place *place) {
+    if (place->source == PFX_SOURCE_NONE) {
+        json_null("place");
+        return;
+    }
+    json_open("place");
+    json_string("source", "definition");
+    json_count("line", place->line);
+    json_count("column", place->column);
+    json_count("offset", place->offset);
+    json_count("length", place->length);
+    json_close();
+}
+
+/* The same members as a finding of explain has, after the file. */
 static void print_json(const pfx_diagnostic *finding, const char *file) {
     json_open(NULL);
     json_string("file", file);
-    if (finding->place.source == PFX_SOURCE_NONE) {
-        json_string("line", NULL);
-        json_string("column", NULL);
-    } else {
-        json_count("line", finding->place.line);
-        json_count("column", finding->place.column);
-    }
     json_string("severity", severity_name(finding->severity));
     json_string("code", finding->code);
     json_string("message", finding->message);
     json_string("fix", finding->fix);
+    print_json_place(&finding->place);
     json_close();
 }
 

@@ -1,4 +1,5 @@
 /* prefixplan describe */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/request.h"
 
@@ -8,29 +9,19 @@
 
 enum { WIDEST_COLUMN = 32 };
 
-/* What a rule may read, in the order in which it is shown. */
-static const struct {
-    const char *rule, *name;
-} rule_properties[] = {
-    {"enum", "values"}, {"integer", "range"}, {"integer", "interval"}, {"integer", "digits"},
-    {"date", "format"}, {"date", "range"},    {"date", "interval"},    {"date", "interval.unit"},
-};
-
 typedef const pfx_column *(*ColumnAt)(const pfx_table *table, size_t i);
 
-/* Calls `show` for each property that the key's rule reads and the table sets. */
+/* Calls `show` for each property that the key's rule reads and the table sets, but its type. */
 static void show_rule(const pfx_table *table, const pfx_column *key,
                       void (*show)(const char *name, const char *value)) {
-    for (size_t i = 0; i < sizeof rule_properties / sizeof *rule_properties; i++) {
-        const char *name = rule_properties[i].name;
-        if (strcmp(rule_properties[i].rule, key->rule) != 0)
-            continue;
+    for (const char *const *each = key->rule_properties; *each; each++) {
+        const char *name = *each;
         size_t size = sizeof "projection.." + strlen(key->name) + strlen(name);
         char *full = checked(malloc(size));
         snprintf(full, size, "projection.%s.%s", key->name, name);
         const char *value = pfx_table_property(table, full);
         free(full);
-        if (value)
+        if (value && strcmp(name, "type") != 0)
             show(name, value);
     }
 }
@@ -102,9 +93,9 @@ static void print_json_columns(const pfx_table *table, const char *name, ColumnA
         json_open(NULL);
         json_string("name", column->name);
         json_string("type", column->type_name);
-        if (*column->rule) {
-            json_open("projection");
-            json_string("type", column->rule);
+        if (column_at == pfx_table_key) {
+            json_string("rule", column->rule);
+            json_open("properties");
             show_rule(table, column, json_string);
             json_close();
         }
@@ -117,7 +108,7 @@ static void print_json(const pfx_table *table, const char *index_file) {
     const pfx_table_info *info = pfx_table_describe(table);
     json_open(NULL);
     json_string("schema", info->schema);
-    json_string("name", info->name);
+    json_string("table", info->name);
     json_string("location", info->location);
     json_string("layout", info->layout);
     json_boolean("projected", info->projected);

@@ -1,4 +1,5 @@
 /* prefixplan index add, drop and info */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/store.h"
 
@@ -100,7 +101,7 @@ static void print_update_json(const pfx_update *update) {
         json_open(NULL);
         json_string("reason", skipped->reason);
         json_count("count", skipped->count);
-        json_string("example", skipped->example);
+        json_text("example", skipped->example, strlen(skipped->example));
         json_close();
     }
     json_close_array();
@@ -150,14 +151,16 @@ static int run_update(Request *request, int (*gather)(Request *request, pfx_upda
 
 static void print_info_json(const Request *request, const pfx_index_info *info) {
     json_open(NULL);
-    json_string("file", request->index_path);
+    json_string("index_file", request->index_path);
     json_count("version", info->version);
     json_count("file_bytes", info->file_bytes);
     json_count("partitions", info->partitions);
     json_count("custom_locations", info->custom_locations);
+    json_open("size");
     json_count("bytes", info->size.bytes);
     json_count("objects", info->size.objects);
-    json_count("unknown_sizes", info->size.unknown);
+    json_count("unknown", info->size.unknown);
+    json_close();
     json_open("distinct");
     const pfx_column *key;
     for (size_t i = 0; (key = pfx_table_key(request->table, i)); i++)

@@ -1,4 +1,5 @@
 /* prefixplan infer */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/store.h"
 
@@ -18,9 +19,9 @@ static void print_json(const pfx_inference *inference) {
     for (size_t i = 0; (guess = pfx_inference_guess(inference, i)); i++)
         json_string(NULL, guess);
     json_close_array();
-    json_listed(&info->listed);
+    json_listed(info->listed);
     json_count("partitions", info->partitions);
-    json_count("strays", info->strays);
+    json_count("unreachable_objects", info->unreachable_objects);
     json_close();
 }
 
@@ -47,7 +48,7 @@ static int run(const Arguments *arguments) {
         status = report_error(&error, NULL);
     if (!status) {
         (json ? print_json : print_text)(inference);
-        store_report_stats(arguments, &pfx_inference_describe(inference)->listed);
+        store_report_stats(arguments, pfx_inference_describe(inference)->listed);
     }
     pfx_inference_free(inference);
     pfx_store_free(store);

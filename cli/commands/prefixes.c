@@ -1,5 +1,6 @@
 /* prefixplan prefixes */
 #include "cli/count.h"
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/request.h"
 

@@ -1,5 +1,6 @@
 /* prefixplan splits */
 #include "cli/count.h"
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/spool.h"
 #include "cli/store.h"

@@ -1,4 +1,5 @@
 /* prefixplan sync */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/store.h"
 
@@ -33,9 +34,11 @@ static void print_change(const Request *request, const pfx_change *change) {
 
 static void report_summary(const pfx_sync_info *info, const pfx_sync_options *options) {
     output_finish();
-    if (info->skipped)
-        report_warning("%" PRIu64 " %s in no partition, such as %s; audit says why", info->skipped,
-                       info->skipped == 1 ? "object is" : "objects are", info->skipped_example);
+    if (info->unreachable_objects)
+        report_warning("%" PRIu64 " %s in no partition, such as %s; audit says why",
+                       info->unreachable_objects,
+                       info->unreachable_objects == 1 ? "object is" : "objects are",
+                       info->unreachable_example);
     fprintf(stderr,
             "%s%" PRIu64 " added, %" PRIu64 " resized, %" PRIu64 " %s, %" PRIu64 " unchanged\n",
             options->dry_run ? "dry run: " : "", info->added, info->resized,
@@ -50,7 +53,7 @@ static int synchronise(const Request *request, const pfx_store *store) {
     const Arguments *arguments = request->arguments;
     pfx_sync_options options = {.size = sizeof options,
                                 .cancel = cancel_on_interrupt(),
-                                .plan = &request->options,
+                                .plan_options = &request->options,
                                 .drop = option_value(arguments, "drop"),
                                 .dry_run = option_value(arguments, "dry-run"),
                                 .script = (pfx_script)option_choice(arguments, "script")};
@@ -68,7 +71,7 @@ static int synchronise(const Request *request, const pfx_store *store) {
          i++)
         print_change(request, change);
     report_summary(pfx_sync_describe(sync), &options);
-    store_report_stats(arguments, &pfx_sync_describe(sync)->listed);
+    store_report_stats(arguments, pfx_sync_describe(sync)->listed);
     pfx_sync_free(sync);
     return EXIT_DONE;
 }

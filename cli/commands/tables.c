@@ -1,4 +1,5 @@
 /* prefixplan tables */
+#include "cli/json.h"
 #include "cli/output.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ static void print_table(const pfx_catalog_entry *entry, bool json) {
     }
     json_open(NULL);
     json_string("schema", entry->schema);
-    json_string("name", entry->name);
+    json_string("table", entry->name);
     json_string("file", entry->file);
     json_string("index_file", entry->index_file);
     json_close();

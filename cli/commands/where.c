@@ -1,4 +1,5 @@
 /* prefixplan where */
+#include "cli/json.h"
 #include "cli/output.h"
 #include "cli/request.h"
 

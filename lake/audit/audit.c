@@ -4,7 +4,7 @@
 #include "lake/audit/remedy.h"
 #include "lake/audit/timeline.h"
 
-enum { DEFAULT_SMALL_BYTES = 8 << 20, DEFAULT_MANY_OBJECTS = 100 };
+enum { DEFAULT_SMALL_BYTES = 8 << 20, DEFAULT_SMALL_OBJECTS = 100 };
 
 /* A partition that the listing is inside of. It can be inside several, if they nest. */
 typedef struct {
@@ -58,7 +58,7 @@ static void count_unreachable(pfx_audit *audit, const pfx_match *match, Entry en
     if (group) {
         group->objects++;
         group->bytes = add_saturating(group->bytes, entry.bytes);
-        audit->info.unreachable++;
+        audit->info.unreachable_objects++;
     }
 }
 
@@ -72,7 +72,7 @@ static void close_partitions(pfx_audit *audit, Text path) {
         if (text_starts_with(path, location))
             return;
         audit->info.partitions++;
-        if (open->tally.small_objects >= audit->options.many_objects) {
+        if (open->tally.small_objects >= audit->options.small_objects) {
             open->tally.location = text_copy(arena, location).data;
             (void)PUSH(arena, audit->crowded, open->tally);
         }
@@ -177,7 +177,7 @@ static pfx_status prepare(pfx_audit *audit, pfx_plan_options options, pfx_plan *
         pfx_status status = pfx_plan_bind(plan, audit->table, NULL, &options, error);
         if (status != PFX_OK)
             return status;
-        audit->info.projected = pfx_plan_describe(*plan)->selected;
+        audit->info.projected_partitions = pfx_plan_describe(*plan)->selected;
     }
     if (!audit->options.index)
         return pfx_table_matcher(matcher, audit->table, NULL, &options, error);
@@ -221,8 +221,8 @@ static void run_audit(pfx_audit *audit) {
         return;
     SORT_LIST(audit->unreachable, compare_unreachable);
     SORT_LIST(audit->crowded, compare_crowded);
-    audit->info.listed = job->listed;
-    audit->info.crowded = audit->crowded.count;
+    audit->info.listed = &job->listed;
+    audit->info.crowded_partitions = audit->crowded.count;
 }
 
 pfx_status pfx_store_audit(pfx_audit **audit, const pfx_store *store, const pfx_table *table,
@@ -235,7 +235,8 @@ pfx_status pfx_store_audit(pfx_audit **audit, const pfx_store *store, const pfx_
     if (!made)
         return error_out_of_memory(error);
     settings.small_bytes = settings.small_bytes ? settings.small_bytes : DEFAULT_SMALL_BYTES;
-    settings.many_objects = settings.many_objects ? settings.many_objects : DEFAULT_MANY_OBJECTS;
+    settings.small_objects =
+        settings.small_objects ? settings.small_objects : DEFAULT_SMALL_OBJECTS;
     made->table = table;
     made->options = settings;
     made->location.arena = &made->job.arena;

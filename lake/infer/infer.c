@@ -82,7 +82,7 @@ static bool list_folders(pfx_inference *inference) {
     }
     walk_close(&walk);
     job_disconnect(job);
-    inference->info.listed = job->listed;
+    inference->info.listed = &job->listed;
     return job->listed.objects
                ? job_ok(job)
                : task_fail(&job->task, PFX_INVALID, NOWHERE, "there is no data under %.*s",

@@ -63,11 +63,11 @@ static bool choose_label(Shape *shape, Text *label) {
 }
 
 static void note_strays(pfx_inference *inference, size_t folder) {
-    if (!inference->info.strays)
+    if (!inference->info.unreachable_objects)
         infer_note_guess(inference,
                          "objects that do not fit are left out, such as those in %.*s%.*s",
                          SHOW(inference->location), SHOW(inference->folders.texts.items[folder]));
-    inference->info.strays += inference->objects.items[folder];
+    inference->info.unreachable_objects += inference->objects.items[folder];
 }
 
 static void find_levels(Shape *shape) {

@@ -133,10 +133,10 @@ static void count_object(Survey *survey, Place *place, Entry entry) {
     job_count_object(survey->job, entry.bytes);
 }
 
-static void count_skipped(Survey *survey, const pfx_match *match, Text path) {
+static void count_unreachable(Survey *survey, const pfx_match *match, Text path) {
     pfx_sync_info *info = &survey->sync->info;
-    if (is_stray_data(match, path) && !info->skipped++)
-        info->skipped_example = text_copy(&survey->job->arena, path).data;
+    if (is_stray_data(match, path) && !info->unreachable_objects++)
+        info->unreachable_example = text_copy(&survey->job->arena, path).data;
 }
 
 static void discover(Survey *survey, Entry entry) {
@@ -146,7 +146,7 @@ static void discover(Survey *survey, Entry entry) {
     if (!match)
         return;
     if (!indexed)
-        count_skipped(survey, match, entry.path);
+        count_unreachable(survey, match, entry.path);
     if (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path) ||
         indexed > match->location_length || !guide_covers(&survey->discovery.guide, entry.path))
         return;

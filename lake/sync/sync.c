@@ -72,7 +72,7 @@ static void run_sync(pfx_sync *sync, const char *path, const pfx_sync_options *o
     bool surveyed = sync_survey(sync, index);
     pfx_index_free(index);
     job_disconnect(job);
-    sync->info.listed = job->listed;
+    sync->info.listed = &job->listed;
     if (surveyed && find_changes(sync, options->drop) && sync_write_script(sync, options->script) &&
         !options->dry_run && (sync->changes.count || !exists))
         apply_changes(sync, path, &index_options);
@@ -85,7 +85,7 @@ pfx_status pfx_store_sync(pfx_sync **sync, const pfx_store *store, const pfx_tab
     pfx_sync_options settings;
     pfx_plan_options planning;
     if (!options_read(&settings, sizeof settings, options, error) ||
-        !options_read(&planning, sizeof planning, settings.plan, error))
+        !options_read(&planning, sizeof planning, settings.plan_options, error))
         return PFX_MISUSE;
     pfx_sync *made = job_create(store, settings.cancel, sizeof *made);
     if (!made)
@@ -100,7 +100,7 @@ pfx_status pfx_store_sync(pfx_sync **sync, const pfx_store *store, const pfx_tab
     made->table = table;
     made->filter = filter;
     made->plan_options = planning;
-    made->info.skipped_example = "";
+    made->info.unreachable_example = "";
     run_sync(made, path, &settings);
     pfx_status status = job_outcome(&made->job, error);
     if (status == PFX_OK)

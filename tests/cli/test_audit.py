@@ -186,7 +186,7 @@ def test_infer_says_what_it_guessed(run, tmp_path):
     result = json.loads(run("infer", tmp_path, "--table", "db.t", "--format", "json").stdout)
     assert result["ddl"].startswith("CREATE EXTERNAL TABLE `db`.`t`")
     assert "JsonSerDe" in result["ddl"]
-    assert (result["partitions"], result["strays"]) == (2, 1)
+    assert (result["partitions"], result["unreachable_objects"]) == (2, 1)
     assert "dt has the day first, but the month first fits as well" in result["guesses"]
 
 

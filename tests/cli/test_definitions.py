@@ -54,7 +54,7 @@ def test_check_goes_on_after_a_file_that_it_cannot_read(run):
     done = run("check", "absent.sql", "-", "--format", "json", input="CREATE TABLE (", status=1)
     assert "absent.sql" in done.stderr
     [finding] = records(done)
-    assert (finding["file"], finding["line"], finding["code"]) == ("<stdin>", 1, "syntax")
+    assert (finding["file"], finding["place"]["line"], finding["code"]) == ("<stdin>", 1, "syntax")
 
 
 def test_the_manual_lists_every_code_of_the_check(root):
@@ -124,7 +124,8 @@ def test_describe(run):
     assert table["keys"][0] == {
         "name": "dt",
         "type": "string",
-        "projection": {"type": "date", "format": "yyyy/MM/dd", "range": "2026/01/01,NOW"},
+        "rule": "date",
+        "properties": {"format": "yyyy/MM/dd", "range": "2026/01/01,NOW"},
     }
 
 

@@ -59,7 +59,8 @@ static pfx_status synchronise(const pfx_store *store, const pfx_table *table) {
 }
 
 static pfx_status audit(const pfx_store *store, const pfx_table *table) {
-    pfx_audit_options options = {.size = sizeof options, .cancel = scene.cancel, .many_objects = 1};
+    pfx_audit_options options = {
+        .size = sizeof options, .cancel = scene.cancel, .small_objects = 1};
     pfx_audit *made;
     pfx_status status = pfx_store_audit(&made, store, table, &options, NULL);
     if (status == PFX_OK) {

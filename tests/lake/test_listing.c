@@ -138,7 +138,7 @@ START_TEST(discovers_exactly_the_selected_partitions) {
                       "seed %d: %s", (int)seed, error.message);
         const pfx_sync_info *info = pfx_sync_describe(sync);
         ck_assert_msg(info->added == lake.locations.texts.count &&
-                          info->listed.objects == lake.expected.texts.count,
+                          info->listed->objects == lake.expected.texts.count,
                       "seed %d", (int)seed);
         pfx_sync_free(sync);
         close_lake(&lake);
