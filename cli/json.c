@@ -9,9 +9,28 @@
 static yajl_gen generator;
 static unsigned depth;
 
+/* Writes the first character, which is not safe to print, and returns its length. */
+static size_t write_escape(const unsigned char *bytes, size_t length) {
+    static bool warned;
+    size_t size = bytes[0] == 0xc2 && length > 1 && (bytes[1] & 0xe0) == 0x80 ? 2 : 1;
+    bool malformed = size == 1 && bytes[0] >= 0x80;
+    if (malformed && !warned)
+        report_warning("JSON cannot hold bytes that are not UTF-8: each is printed as U+FFFD");
+    warned |= malformed;
+    printf("\\u%04x", malformed ? 0xfffd : bytes[size - 1]);
+    return size;
+}
+
+/* YAJL passes malformed UTF-8 through, and the control characters from U+007F to U+009F. */
 static void write_json(void *context, const char *text, size_t length) {
     (void)context;
-    fwrite_unlocked(text, 1, length, stdout);
+    for (size_t at = 0; at < length;) {
+        size_t safe = pfx_printable_length(text + at, length - at);
+        fwrite_unlocked(text + at, 1, safe, stdout);
+        at += safe;
+        if (at < length)
+            at += write_escape((const unsigned char *)text + at, length - at);
+    }
 }
 
 static yajl_gen start_member(const char *name) {
@@ -35,7 +54,7 @@ void json_close(void) {
     if (--depth)
         return;
     yajl_gen_reset(generator, NULL);
-    output_raw_line("", 0);
+    output_end_line();
 }
 
 void json_open_array(const char *name) {

@@ -24,6 +24,8 @@ static const Command *find_command(const char *name) {
 }
 
 static bool takes_value(const char *word) {
+    if (word[0] != '-')
+        return false;
     for (const Command *const *command = commands; *command; command++)
         for (const Option *const *group = (*command)->options; *group; group++)
             for (const Option *option = *group; option->name; option++)
@@ -33,8 +35,7 @@ static bool takes_value(const char *word) {
     return false;
 }
 
-/* Options may stand before the command too. Moves it to the front, and is false if there is none.
- */
+/* Options may stand before the command too. Moves it to the front; false if there is none. */
 static bool bring_command_forward(char **words, size_t count) {
     size_t i = 0;
     while (i < count && words[i][0] == '-')
@@ -48,10 +49,18 @@ static bool bring_command_forward(char **words, size_t count) {
 }
 
 static bool has_word(char **words, size_t count, const char *word) {
-    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++)
+    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i += 1 + takes_value(words[i]))
         if (!strcmp(words[i], word))
             return true;
     return false;
+}
+
+static int run_command(const Command *command, char **words, size_t count) {
+    Arguments arguments = arguments_read(command, words, count);
+    int status = command->run(&arguments);
+    free(arguments.operands);
+    free(arguments.given);
+    return status;
 }
 
 static int dispatch(char **words, size_t count) {
@@ -70,13 +79,8 @@ static int dispatch(char **words, size_t count) {
         help_program(commands);
     else if (!has_command)
         usage_error(NULL, "a command is missing, such as prefixes or explain");
-    else {
-        Arguments arguments = arguments_read(find_command(words[0]), words + 1, count - 1);
-        int status = arguments.command->run(&arguments);
-        free(arguments.operands);
-        free(arguments.given);
-        return status;
-    }
+    else
+        return run_command(find_command(words[0]), words + 1, count - 1);
     return EXIT_DONE;
 }
 

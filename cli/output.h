@@ -3,16 +3,25 @@
 
 #include "cli/report.h"
 
-/* One entry of a list. A control character cannot forge a line: it is escaped, with a warning. */
+/* For a command whose exit status is its verdict: a closed pipe only drops the output. */
+void output_outlive_reader(void);
+
+/* Users' text. A control character cannot forge a line: it is escaped, with a warning. */
+void output_text(const char *text, size_t length);
+void output_string(const char *string);
+void output_end_line(void);
+/* Users' text as a whole line. */
 void output_line(const char *text, size_t length);
 /* A line that is already safe to print, such as one of an explanation. */
 void output_raw_line(const char *text, size_t length);
-/* Prints a cursor's entries with one of those two, then its warnings, and frees it. Returns the
- * exit status. */
+/* Prints a cursor's entries, then closes it. */
 int output_cursor(pfx_cursor *cursor, void (*print)(const char *text, size_t length),
                   const SourceNames *names);
-/* Says why a cursor has ended, unless it is done; gives its warnings; frees it. Returns the same.
- */
+/* Reports a cursor's warnings and any failure, and frees it. Returns the exit status. */
 int output_close_cursor(pfx_cursor *cursor, pfx_status status, const SourceNames *names);
 /* Flushes, and acts on any failed write, printf's too. main calls it last. */
 void output_finish(void);
+
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,49 +1,28 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { MESSAGE_BYTES = 4096, PROGRESS_MILLIS = 200 };
-
-static bool progress_is_shown;
-static volatile sig_atomic_t interrupted;
-
-/* Terminals obey U+0080 to U+009F too, which UTF-8 spells C2 80 to C2 9F. */
-static size_t control_length(const unsigned char *text, size_t length) {
-    if (text[0] == 0xc2)
-        return length > 1 && text[1] >= 0x80 && text[1] < 0xa0 ? 2 : 0;
-    return text[0] < ' ' || text[0] == 0x7f;
-}
+enum { MESSAGE_BYTES = 4096 };
 
 bool put_printable(FILE *stream, const char *text, size_t length) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t written = 0;
-    for (size_t i = 0; i < length; i++) {
-        size_t control = control_length(bytes + i, length - i);
-        if (!control)
-            continue;
-        fwrite(text + written, 1, i - written, stream);
-        for (written = i; written < i + control; written++)
-            fprintf(stream, "\\x%02X", bytes[written]);
+    for (size_t at = 0, escaped = 0;; at++, escaped++) {
+        size_t safe = pfx_printable_length(text + at, length - at);
+        fwrite_unlocked(text + at, 1, safe, stream);
+        at += safe;
+        if (at == length)
+            return escaped > 0;
+        fprintf(stream, "\\x%02X", (unsigned char)text[at]);
     }
-    fwrite_unlocked(text + written, 1, length - written, stream);
-    return written > 0;
-}
-
-static void put_formatted(const char *format, va_list values) {
-    char message[MESSAGE_BYTES];
-    vsnprintf(message, sizeof message, format, values);
-    put_printable(stderr, message, strlen(message));
 }
 
 void report_line(const char *label, const char *format, va_list values) {
+    char message[MESSAGE_BYTES];
+    vsnprintf(message, sizeof message, format, values);
     progress_clear();
     fprintf(stderr, "prefixplan: %s: ", label);
-    put_formatted(format, values);
+    put_printable(stderr, message, strlen(message));
     fputc('\n', stderr);
 }
 
@@ -101,12 +80,6 @@ int report_error(const pfx_error *error, const SourceNames *names) {
                                             : EXIT_FAILED;
 }
 
-int report_cursor_error(const pfx_cursor *cursor, const SourceNames *names) {
-    pfx_error error;
-    pfx_cursor_error(cursor, &error);
-    return report_error(&error, names);
-}
-
 const char *severity_name(pfx_severity severity) {
     return severity == PFX_SEVERITY_ERROR     ? "error"
            : severity == PFX_SEVERITY_WARNING ? "warning"
@@ -122,55 +95,8 @@ void report_diagnostic(FILE *stream, const pfx_diagnostic *diagnostic, const Sou
         fprintf(stream, "  fix: %s\n", diagnostic->fix);
 }
 
-void progress_show(const char *format, ...) {
-    static int64_t due;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
-    if (millis < due)
-        return;
-    bool is_first = !due; /* quick work shows nothing */
-    due = millis + PROGRESS_MILLIS;
-    if (is_first || !isatty(STDERR_FILENO))
-        return;
-    va_list values;
-    va_start(values, format);
-    progress_clear();
-    put_formatted(format, values);
-    va_end(values);
-    progress_is_shown = true;
-}
-
-void progress_clear(void) {
-    if (progress_is_shown)
-        fputs("\r\033[K", stderr);
-    progress_is_shown = false;
-}
-
-void progress_make_way(void) {
-    if (progress_is_shown && isatty(STDOUT_FILENO))
-        progress_clear();
-}
-
 void *checked(void *allocation) {
     if (!allocation)
         exit(report_failure("out of memory"));
     return allocation;
-}
-
-static void note_interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = 1;
-}
-
-static bool was_interrupted(void *context) {
-    (void)context;
-    return interrupted;
-}
-
-pfx_cancel cancel_on_interrupt(void) {
-    /* A second Ctrl-C kills the program as usual. */
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    return (pfx_cancel){was_interrupted, NULL};
 }

@@ -1,7 +1,7 @@
-/* Standard error: errors, warnings and progress. Users' text in them is made safe to print. */
+/* Standard error: errors and warnings. Users' text in them is made safe to print. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/progress.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,7 +13,6 @@ typedef struct {
 
 /* Each returns the exit status that suits. `names` may be NULL. */
 int report_error(const pfx_error *error, const SourceNames *names);
-int report_cursor_error(const pfx_cursor *cursor, const SourceNames *names);
 int report_failure(const char *format, ...) PRINTF_LIKE(1);
 
 void report_warning(const char *format, ...) PRINTF_LIKE(1);
@@ -23,17 +22,8 @@ const char *severity_name(pfx_severity severity);
 /* "prefixplan: label: message" */
 void report_line(const char *label, const char *format, va_list values);
 
-/* Rewrites one line a few times a second, if standard error is a terminal. Any report clears it. */
-void progress_show(const char *format, ...) PRINTF_LIKE(1);
-void progress_clear(void);
-/* Clears it if standard output is about to write to a terminal too. */
-void progress_make_way(void);
-
-/* Control characters become \xNN. Returns whether there were any. */
+/* Control characters and bytes that are not UTF-8 become \xNN. Returns whether there were any. */
 bool put_printable(FILE *stream, const char *text, size_t length);
 
 /* Ends the program if an allocation gave NULL. */
 void *checked(void *allocation);
-
-/* From this call on, Ctrl-C cancels the work that is given this, instead of killing the program. */
-pfx_cancel cancel_on_interrupt(void);

@@ -16,7 +16,7 @@ const Option filter_options[] = {
     {"file", "FILE", "read the SQL from a file, or - for standard input", 'f'},
     {"param", "VALUE", "the value of the next ?; repeat it for each", 0},
     {"allow-unknown-columns", NULL, "treat a column the table lacks as a data column", 0},
-    {"budget", "STEPS", "the work allowed before settling for a superset", 0},
+    {"budget", "N", "the steps of work before settling for a superset", 0},
     {0}};
 
 const Option guard_options[] = {
@@ -45,29 +45,25 @@ int input_read(Input *input, const char *path) {
 static void read_parameters(Request *request) {
     const Arguments *arguments = request->arguments;
     request->parameters = checked(calloc(arguments->given_count + 1, sizeof(pfx_value)));
-    size_t count = 0;
-    for (const char *text; (text = option_value_at(arguments, "param", count)); count++)
-        request->parameters[count] =
-            (pfx_value){.type = PFX_TYPE_UNTYPED, .text = text, .length = strlen(text)};
     request->options.parameters = request->parameters;
-    request->options.parameter_count = count;
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        const char *text = arguments->given[i].text;
+        if (!strcmp(arguments->given[i].option->name, "param"))
+            request->parameters[request->options.parameter_count++] =
+                (pfx_value){.type = PFX_TYPE_UNTYPED, .text = text, .length = strlen(text)};
+    }
 }
 
 void request_start(Request *request, const Arguments *arguments) {
-    *request = (Request){.arguments = arguments, .options = PFX_OPTIONS(pfx_plan_options)};
-    pfx_plan_options *options = &request->options;
-    option_choice(arguments, "cut");
-    option_choice(arguments, "format");
-    if (option_time(arguments, "now", &request->now))
-        options->now = &request->now;
-    if (option_count(arguments, "max-partitions", &request->max_partitions))
-        options->max_partitions = &request->max_partitions;
-    if (option_bytes(arguments, "max-bytes", &request->max_bytes))
-        options->max_bytes = &request->max_bytes;
-    if (option_count(arguments, "budget", &options->budget) && !options->budget)
-        usage_error(arguments->command, "--budget must be 1 or more");
-    options->allow_unknown_columns = option_value(arguments, "allow-unknown-columns");
-    options->zone_directory = getenv("TZDIR");
+    *request = (Request){
+        .arguments = arguments,
+        .options = {.size = sizeof request->options,
+                    .now = option_time(arguments, "now"),
+                    .budget = option_or_zero(arguments, "budget"),
+                    .max_partitions = option_count(arguments, "max-partitions"),
+                    .max_bytes = option_count(arguments, "max-bytes"),
+                    .zone_directory = getenv("TZDIR"),
+                    .allow_unknown_columns = option_value(arguments, "allow-unknown-columns")}};
     read_parameters(request);
 }
 
@@ -156,6 +152,12 @@ int request_open_table(Request *request, const char *operand) {
     return status;
 }
 
+int request_open_indexed_table(Request *request, const char *operand) {
+    if (!strcmp(operand, "-") && !option_value(request->arguments, "index"))
+        usage_error(request->arguments->command, "a TABLE from standard input needs --index FILE");
+    return request_open_table(request, operand);
+}
+
 int request_open_index(Request *request) {
     const pfx_table_info *table = pfx_table_describe(request->table);
     const char *path = request->index_path;
@@ -177,19 +179,27 @@ int request_open_index(Request *request) {
     return 0;
 }
 
-int request_read_filter(Request *request, const char *operand) {
+int request_read_sql(Request *request, const char *operand, Input *sql) {
     const char *file = option_value(request->arguments, "file");
     if (file && operand)
         usage_error(request->arguments->command, "give the SQL or --file, not both");
-    Input input = {.name = "<sql>"};
-    int status = file ? input_read(&input, file) : 0;
-    const char *sql = file ? input.text : operand ? operand : "";
+    *sql = (Input){.name = "<sql>"};
+    int status = file ? input_read(sql, file) : 0;
+    if (!file) {
+        sql->text = checked(strdup(operand ? operand : ""));
+        sql->length = strlen(sql->text);
+    }
+    request->names.filter = sql->name;
+    return status;
+}
+
+int request_read_filter(Request *request, const char *operand) {
+    Input sql;
     pfx_error error;
-    request->names.filter = input.name;
-    if (!status &&
-        pfx_filter_parse(&request->filter, sql, file ? input.length : strlen(sql), NULL, &error))
+    int status = request_read_sql(request, operand, &sql);
+    if (!status && pfx_filter_parse(&request->filter, sql.text, sql.length, NULL, &error))
         status = report_error(&error, &request->names);
-    free(input.text);
+    free(sql.text);
     return status;
 }
 
@@ -200,7 +210,7 @@ int request_plan(Request *request) {
     return 0;
 }
 
-void request_report_warnings(const Request *request) {
+static void report_warnings(const Request *request) {
     const pfx_diagnostic *warning;
     for (size_t i = 0; (warning = pfx_plan_warning(request->plan, i)); i++)
         report_diagnostic(stderr, warning, &request->names);
@@ -220,7 +230,7 @@ int request_finish(Request *request, int (*use)(const Request *request)) {
     status = status ? status : request_open_index(request);
     status = status ? status : request_plan(request);
     if (!status) {
-        request_report_warnings(request);
+        report_warnings(request);
         status = use(request);
     }
     request_free(request);

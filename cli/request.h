@@ -20,34 +20,32 @@ typedef struct {
 /* It reads no further than it takes for the library to refuse the text as too long. */
 int input_read(Input *input, const char *path);
 
-/* It points into itself, so it must not be copied. */
 typedef struct {
     const Arguments *arguments;
     SourceNames names;
     pfx_catalog *catalog; /* with --catalog */
     pfx_table *table;
-    char *
-        index_path; /* --index, or the file beside the definition; it need not exist. May be NULL */
+    char *index_path; /* --index, the file beside the definition, or NULL; it need not exist */
     pfx_index *index;
     pfx_filter *filter;
     pfx_plan_options options; /* a command may change them before request_plan */
     pfx_plan *plan;
-    int64_t now;
-    uint64_t max_partitions, max_bytes;
     pfx_value *parameters;
 } Request;
 
 /* Reads the options. request_free must follow, whatever the steps return. */
 void request_start(Request *request, const Arguments *arguments);
-/* `operand` is a file, "-", or with --catalog a table's name. It drops any earlier table and plan.
- */
+/* `operand` is a file, "-", or with --catalog a table's name. It drops any earlier table. */
 int request_open_table(Request *request, const char *operand);
+/* The same for a command that needs `index_path`. */
+int request_open_indexed_table(Request *request, const char *operand);
 /* Opens the index if --index is given or the table has no projection. */
 int request_open_index(Request *request);
-/* From the operand, which may be NULL, or from --file. */
+/* From the operand, which may be NULL, or from --file. The caller frees the text. */
+int request_read_sql(Request *request, const char *operand, Input *sql);
+/* Reads the same into `filter`. */
 int request_read_filter(Request *request, const char *operand);
 int request_plan(Request *request);
-void request_report_warnings(const Request *request);
 void request_free(Request *request);
 
 /* For a command whose operands are TABLE [SQL]: all the steps, with `use` before the last. */

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -40,18 +41,14 @@ static const char *setting(const char *given, const char *variable, const char *
     return NULL;
 }
 
-static unsigned positive_option(const Arguments *arguments, const char *name) {
-    uint64_t count = 0;
-    if (option_count(arguments, name, &count) && (!count || count > INT_MAX))
-        usage_error(arguments->command, "--%s must be from 1 to %d", name, INT_MAX);
-    return (unsigned)count;
+static unsigned unsigned_option(const Arguments *arguments, const char *name) {
+    uint64_t count = option_or_zero(arguments, name);
+    return count < UINT_MAX ? (unsigned)count : UINT_MAX;
 }
 
-static unsigned timeout_option(const Arguments *arguments) {
-    double seconds = 0;
-    if (option_number(arguments, "timeout", &seconds) && (seconds < 0.001 || seconds > 86400))
-        usage_error(arguments->command, "--timeout must be from 0.001 to 86400 seconds");
-    return (unsigned)(seconds * 1000 + 0.5);
+static double number_or(const Arguments *arguments, const char *name, double usual) {
+    const double *number = option_number(arguments, name);
+    return number ? *number : usual;
 }
 
 static void show_progress(void *context, const pfx_listed *so_far) {
@@ -82,9 +79,9 @@ int store_open(pfx_store **store, const Arguments *arguments) {
         .no_proxy = setting(NULL, "no_proxy", "NO_PROXY"),
         .anonymous = option_value(arguments, "no-sign-request"),
         .requester_pays = option_value(arguments, "requester-pays"),
-        .concurrency = positive_option(arguments, "concurrency"),
-        .attempts = positive_option(arguments, "attempts"),
-        .timeout_ms = timeout_option(arguments),
+        .concurrency = unsigned_option(arguments, "concurrency"),
+        .attempts = unsigned_option(arguments, "attempts"),
+        .timeout_ms = (unsigned)lround(1000 * number_or(arguments, "timeout", 0)),
         .progress = show_progress,
         .warn = show_warning};
     pfx_error error;
@@ -101,8 +98,7 @@ int store_request_run(const Arguments *arguments, int (*use)(const Request *requ
 static int list_plan(const Request *request, int (*use)(const Request *, pfx_listing *),
                      pfx_listed *listed) {
     pfx_listing_options options = PFX_OPTIONS(pfx_listing_options);
-    if (option_value(request->arguments, "max-bytes"))
-        options.max_bytes = &request->max_bytes;
+    options.max_bytes = option_count(request->arguments, "max-bytes");
     pfx_store *store;
     pfx_listing *listing = NULL;
     pfx_error error;
@@ -143,12 +139,10 @@ int store_measure(const Request *request, pfx_listed *listed) {
 void store_report_stats(const Arguments *arguments, const pfx_listed *listed) {
     if (!option_value(arguments, "stats"))
         return;
-    double list_price = LIST_PRICE, scan_price = SCAN_PRICE, bytes = (double)listed->bytes;
-    option_number(arguments, "list-price", &list_price);
-    option_number(arguments, "scan-price", &scan_price);
-    double list_cost = (double)listed->requests / 1000 * list_price;
-    double scan_cost =
-        (bytes < LEAST_SCANNED_BYTES ? LEAST_SCANNED_BYTES : bytes) / 1e12 * scan_price;
+    double list_cost =
+        (double)listed->requests / 1000 * number_or(arguments, "list-price", LIST_PRICE);
+    double scan_cost = fmax((double)listed->bytes, LEAST_SCANNED_BYTES) / 1e12 *
+                       number_or(arguments, "scan-price", SCAN_PRICE);
     output_finish();
     fprintf(stderr,
             option_is_json(arguments) ? "{\"requests\":%" PRIu64 ",\"objects\":%" PRIu64

@@ -4,7 +4,6 @@
 #include "cli/store.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { SHOWN_MAX = 10 }; /* gaps or crowded partitions in text; JSON has them all */
@@ -78,11 +77,8 @@ static void print_json(const pfx_audit *audit) {
 
 static void print_line(const char *label, const char *text) {
     fputs(label, stdout);
-    output_line(text, strlen(text));
-}
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
+    output_string(text);
+    output_end_line();
 }
 
 static void print_unreachable(const pfx_audit *audit) {
@@ -114,7 +110,7 @@ static void print_gaps(const pfx_audit *audit) {
             continue;
         printf("%s  %" PRIu64 " missing: ", i ? "" : "\nGaps in time:\n", gap->count);
         if (gap->count > 1)
-            put_printable(stdout, gap->first, strlen(gap->first));
+            output_string(gap->first);
         print_line(gap->count > 1 ? " to " : "", gap->last);
     }
     print_remainder(i);
@@ -149,14 +145,16 @@ static void print_text(const pfx_audit *audit) {
 
 static int examine(const Request *request, const pfx_store *store) {
     const Arguments *arguments = request->arguments;
-    pfx_audit_options options = {
-        .size = sizeof options, .now = request->options.now, .index = request->index};
-    option_bytes(arguments, "small-size", &options.small_bytes);
-    option_count(arguments, "small-objects", &options.small_objects);
+    pfx_audit_options options = {.size = sizeof options,
+                                 .now = request->options.now,
+                                 .index = request->index,
+                                 .small_bytes = option_or_zero(arguments, "small-size"),
+                                 .small_objects = option_or_zero(arguments, "small-objects")};
     pfx_audit *audit;
     pfx_error error;
     if (pfx_store_audit(&audit, store, request->table, &options, &error))
         return report_error(&error, &request->names);
+    output_outlive_reader();
     (option_is_json(arguments) ? print_json : print_text)(audit);
     const pfx_audit_info *info = pfx_audit_describe(audit);
     store_report_stats(arguments, info->listed);

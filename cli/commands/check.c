@@ -43,6 +43,7 @@ static void print_text(const pfx_diagnostic *finding, const char *file) {
     if (placed.place.source == PFX_SOURCE_NONE)
         placed.place = (pfx_place){.source = PFX_SOURCE_DEFINITION, .line = 1, .column = 1};
     report_diagnostic(stdout, &placed, &(SourceNames){.definition = file});
+    output_finish(); /* while errno still says why a write failed */
 }
 
 static int check_input(Checking *checking, const Input *input) {
@@ -61,11 +62,11 @@ static int check_input(Checking *checking, const Input *input) {
 }
 
 static int run(const Arguments *arguments) {
-    int64_t now;
     Checking checking = {.options = PFX_OPTIONS(pfx_table_options),
                          .json = option_is_json(arguments)};
     checking.options.name = option_value(arguments, "table");
-    checking.options.now = option_time(arguments, "now", &now) ? &now : NULL;
+    checking.options.now = option_time(arguments, "now");
+    output_outlive_reader();
     for (const char **path = arguments->operands; *path; path++) {
         Input input;
         if (input_read(&input, *path) || check_input(&checking, &input))

@@ -26,12 +26,6 @@ static void show_rule(const pfx_table *table, const pfx_column *key,
     }
 }
 
-static void put(const char *text, size_t width) {
-    size_t length = strlen(text);
-    put_printable(stdout, text, length);
-    printf("%*s", (int)(width > length ? width - length : 0), "");
-}
-
 static void print_field(const char *label, const char *value) {
     if (!value || !*value)
         return;
@@ -44,6 +38,16 @@ static void print_property(const char *name, const char *value) {
     output_line(value, strlen(value));
 }
 
+/* A nested type may be declared over several lines. */
+static void print_type(const char *rest) {
+    while (*rest) {
+        size_t length = strcspn(rest, "\t\r\n");
+        putchar(' ');
+        output_text(rest, length);
+        rest += length + strspn(rest + length, " \t\r\n");
+    }
+}
+
 static void print_columns(const pfx_table *table, const char *heading, ColumnAt column_at) {
     const pfx_column *column;
     size_t width = 0;
@@ -53,16 +57,11 @@ static void print_columns(const pfx_table *table, const char *heading, ColumnAt 
     for (size_t i = 0; (column = column_at(table, i)); i++) {
         if (!i)
             printf("\n%s\n", heading);
-        put("  ", 0);
-        put(column->name, width);
-        /* A nested type may be declared over several lines. */
-        const char *rest = column->type_name;
-        for (put(" ", 0); *rest; rest += strspn(rest, " \t\r\n")) {
-            size_t length = strcspn(rest, "\t\r\n");
-            putchar(' ');
-            put_printable(stdout, rest, length);
-            rest += length;
-        }
+        size_t length = strlen(column->name);
+        fputs("  ", stdout);
+        output_string(column->name);
+        printf("%*s ", (int)(width > length ? width - length : 0), "");
+        print_type(column->type_name);
         printf("%s%s\n", *column->rule ? ", projected as " : "", column->rule);
         show_rule(table, column, print_property);
     }
@@ -71,8 +70,8 @@ static void print_columns(const pfx_table *table, const char *heading, ColumnAt 
 static void print_text(const pfx_table *table, const char *index_file) {
     const pfx_table_info *info = pfx_table_describe(table);
     printf("%-12s", "table");
-    put(info->schema, 0);
-    put(*info->schema ? "." : "", 0);
+    output_string(info->schema);
+    fputs(*info->schema ? "." : "", stdout);
     output_line(info->name, strlen(info->name));
     print_field("location", info->location);
     print_field("layout", info->key_count ? info->layout : NULL);
@@ -128,7 +127,8 @@ static int run(const Arguments *given) {
         if (option_value(given, "catalog"))
             usage_error(given->command, "give CATALOG or --catalog, not both");
         static const Option catalog = {.name = "catalog"};
-        arguments.given[arguments.given_count++] = (GivenOption){&catalog, given->operands[0]};
+        arguments.given[arguments.given_count++] =
+            (GivenOption){.option = &catalog, .text = given->operands[0]};
     }
     Request request;
     request_start(&request, &arguments);

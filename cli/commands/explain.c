@@ -25,14 +25,13 @@ static void fit_terminal(pfx_explain_options *options) {
 static int explain_table(Request *request, bool follows_another) {
     const Arguments *arguments = request->arguments;
     pfx_explain_options options = PFX_OPTIONS(pfx_explain_options);
-    double scan_price, list_price;
     pfx_listed listed;
-    options.cut = (pfx_cut)option_choice(arguments, "cut");
+    options.cut = (pfx_cut)option_or_zero(arguments, "cut");
     options.json = option_is_json(arguments);
     options.path = option_value(arguments, "path");
     options.listed = option_value(arguments, "list") ? &listed : NULL;
-    options.scan_price = option_number(arguments, "scan-price", &scan_price) ? &scan_price : NULL;
-    options.list_price = option_number(arguments, "list-price", &list_price) ? &list_price : NULL;
+    options.scan_price = option_number(arguments, "scan-price");
+    options.list_price = option_number(arguments, "list-price");
     fit_terminal(&options);
     if (options.listed) /* the listing knows the real sizes, and applies the limit */
         request->options.max_bytes = NULL;
@@ -46,7 +45,7 @@ static int explain_table(Request *request, bool follows_another) {
     if (pfx_plan_explain(&cursor, request->plan, &options, &error))
         return report_error(&error, &request->names);
     if (follows_another && !options.json)
-        output_raw_line("", 0);
+        output_end_line();
     return output_cursor(cursor, output_raw_line, &request->names);
 }
 
@@ -75,8 +74,9 @@ static int explain_each_table(Request *request) {
         int outcome = request_open_table(request, name);
         outcome = outcome ? outcome : explain_table(request, printed);
         printed |= !outcome;
-        status = status && status != EXIT_GUARD ? status : outcome ? outcome : status;
-        if (!request->catalog || outcome == EXIT_INTERRUPTED)
+        if (outcome && status != EXIT_FAILED) /* a failure outranks a guard */
+            status = outcome;
+        if (!request->catalog) /* it could not be opened */
             return outcome;
     }
     return status;

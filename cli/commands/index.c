@@ -6,14 +6,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
 
 static void show_progress(void *context, uint64_t records) {
     (void)context;
@@ -72,17 +67,12 @@ static int add_files(Request *request, pfx_update *update) {
 }
 
 static int drop_selected(Request *request, pfx_update *update) {
-    const char *file = option_value(request->arguments, "file");
-    const char *sql = request->arguments->operands[2];
-    Input input = {.name = "<sql>"};
-    int status = file ? input_read(&input, file) : 0;
-    size_t length = file ? input.length : strlen(sql);
-    request->names.filter = input.name;
+    Input sql;
     pfx_error error;
-    if (!status &&
-        pfx_update_drop(update, file ? input.text : sql, length, &request->options, &error))
+    int status = request_read_sql(request, request->arguments->operands[2], &sql);
+    if (!status && pfx_update_drop(update, sql.text, sql.length, &request->options, &error))
         status = report_error(&error, &request->names);
-    free(input.text);
+    free(sql.text);
     return status;
 }
 
@@ -129,7 +119,6 @@ static int run_update(Request *request, int (*gather)(Request *request, pfx_upda
     pfx_index_options options = PFX_OPTIONS(pfx_index_options);
     options.cancel = cancel_on_interrupt();
     options.progress = show_progress;
-    signal(SIGXFSZ, SIG_IGN); /* so that a quota is an error like a full disk */
     pfx_update *update;
     pfx_error error;
     if (pfx_update_begin(&update, request->table, request->index_path, &options, &error))
@@ -171,7 +160,7 @@ static void print_info_json(const Request *request, const pfx_index_info *info) 
 
 static void print_info(const Request *request, const pfx_index_info *info) {
     fputs("file        ", stdout);
-    put_printable(stdout, request->index_path, strlen(request->index_path));
+    output_string(request->index_path);
     printf(": %" PRIu64 " bytes, format version %u, checksums verified\n", info->file_bytes,
            info->version);
     printf("partitions  %" PRIu64 ", of which %" PRIu64 " at a custom location\n", info->partitions,
@@ -187,7 +176,7 @@ static void print_info(const Request *request, const pfx_index_info *info) {
     const pfx_column *key;
     for (size_t i = 0; (key = pfx_table_key(request->table, i)); i++) {
         fputs("\nkey         ", stdout);
-        put_printable(stdout, key->name, strlen(key->name));
+        output_string(key->name);
         printf(": %" PRIu64 " value%s", info->distinct[i], plural(info->distinct[i]));
     }
     putchar('\n');
@@ -254,9 +243,7 @@ static int run(const Arguments *arguments) {
     Action action = choose_action(arguments);
     Request request;
     request_start(&request, arguments);
-    int status = request_open_table(&request, arguments->operands[1]);
-    if (!status && !request.index_path)
-        usage_error(arguments->command, "a TABLE from standard input needs --index FILE");
+    int status = request_open_indexed_table(&request, arguments->operands[1]);
     status = status ? status : action(&request);
     request_free(&request);
     return status;

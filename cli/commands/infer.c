@@ -35,9 +35,8 @@ static void print_text(const pfx_inference *inference) {
 }
 
 static int run(const Arguments *arguments) {
-    int64_t now;
     pfx_inference_options options = {.size = sizeof options,
-                                     .now = option_time(arguments, "now", &now) ? &now : NULL,
+                                     .now = option_time(arguments, "now"),
                                      .name = option_value(arguments, "table")};
     bool json = option_is_json(arguments);
     pfx_store *store;

@@ -27,7 +27,7 @@ static int count_by_walking(const Request *request, pfx_cursor *cursor) {
 
 static int print_prefixes(const Request *request) {
     pfx_cursor_options options = PFX_OPTIONS(pfx_cursor_options);
-    options.cut = (pfx_cut)option_choice(request->arguments, "cut");
+    options.cut = (pfx_cut)option_or_zero(request->arguments, "cut");
     bool counting = option_value(request->arguments, "count");
     pfx_error error;
     pfx_count count;

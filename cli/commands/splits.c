@@ -6,7 +6,6 @@
 #include "cli/store.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const Option splits_options[] = {
     {"size", "SIZE", "the most bytes in a split; the default is 128MiB", 0},
@@ -33,29 +32,23 @@ static void print_text(const pfx_table *table, uint64_t number, const pfx_split 
     for (size_t i = 0; i < split->count; i++) {
         const pfx_object *object = split->objects[i];
         printf("%" PRIu64 "\t%" PRIu64 "\t", number, object->bytes);
-        put_printable(stdout, object->path, object->length);
+        output_text(object->path, object->length);
         const pfx_column *key;
         for (size_t k = 0; (key = pfx_table_key(table, k)); k++) {
             putchar('\t');
-            put_printable(stdout, key->name, strlen(key->name));
+            output_string(key->name);
             putchar('=');
-            put_printable(stdout, object->values[k].text, object->values[k].length);
+            output_text(object->values[k].text, object->values[k].length);
         }
-        output_raw_line("", 0);
+        output_end_line();
     }
-}
-
-static pfx_splits_options read_options(const Arguments *arguments) {
-    pfx_splits_options options = PFX_OPTIONS(pfx_splits_options);
-    if ((option_bytes(arguments, "size", &options.bytes) && !options.bytes) ||
-        (option_count(arguments, "objects", &options.objects) && !options.objects))
-        usage_error(arguments->command, "--size and --objects must be 1 or more");
-    return options;
 }
 
 static int print_splits(const Request *request, pfx_listing *listing) {
     const Arguments *arguments = request->arguments;
-    pfx_splits_options options = read_options(arguments);
+    pfx_splits_options options = {.size = sizeof options,
+                                  .bytes = option_or_zero(arguments, "size"),
+                                  .objects = option_or_zero(arguments, "objects")};
     bool counting = option_value(arguments, "count");
     int failure = spool_begin(arguments);
     if (failure)

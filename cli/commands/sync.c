@@ -56,7 +56,7 @@ static int synchronise(const Request *request, const pfx_store *store) {
                                 .plan_options = &request->options,
                                 .drop = option_value(arguments, "drop"),
                                 .dry_run = option_value(arguments, "dry-run"),
-                                .script = (pfx_script)option_choice(arguments, "script")};
+                                .script = (pfx_script)option_or_zero(arguments, "script")};
     pfx_sync *sync;
     pfx_error error;
     if (pfx_store_sync(&sync, store, request->table, request->filter, request->index_path, &options,
@@ -80,9 +80,7 @@ static int run(const Arguments *arguments) {
     Request request;
     request_start(&request, arguments);
     pfx_store *store = NULL;
-    int status = request_open_table(&request, arguments->operands[0]);
-    if (!status && !request.index_path)
-        usage_error(arguments->command, "a TABLE from standard input needs --index");
+    int status = request_open_indexed_table(&request, arguments->operands[0]);
     status = status ? status : request_read_filter(&request, arguments->operands[1]);
     status = status ? status : store_open(&store, arguments);
     status = status ? status : synchronise(&request, store);

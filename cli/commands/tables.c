@@ -20,7 +20,7 @@ static void print_schemas(const pfx_catalog *catalog, bool json) {
 
 static void print_table(const pfx_catalog_entry *entry, bool json) {
     if (!json) {
-        put_printable(stdout, entry->schema, strlen(entry->schema));
+        output_string(entry->schema);
         putchar('.');
         output_line(entry->name, strlen(entry->name));
         return;

@@ -29,10 +29,9 @@ static int print_filters(const Request *request, pfx_cursor *cursor) {
 }
 
 static int print_batches(const Request *request) {
-    uint64_t size = 0;
+    uint64_t size = option_or_zero(request->arguments, "batch");
     pfx_cursor *cursor;
     pfx_error error;
-    option_count(request->arguments, "batch", &size);
     if (pfx_plan_batches(&cursor, request->plan, size, NULL, &error))
         return report_error(&error, &request->names);
     return print_filters(request, cursor);
@@ -70,16 +69,13 @@ static int print_window(Request *request, int64_t from, int64_t to) {
 }
 
 static int run(const Arguments *arguments) {
-    uint64_t size;
-    bool has_batch = option_count(arguments, "batch", &size), has_window = false;
-    if (has_batch && !size)
-        usage_error(arguments->command, "--batch must be 1 or more");
+    bool has_window = false;
     for (const Option *option = window_options; option->name; option++)
         has_window |= option_value(arguments, option->name) != NULL;
-    if (has_batch && !has_window)
+    if (option_value(arguments, "batch") && !has_window)
         return request_run(arguments, print_batches);
-    int64_t from, to;
-    if (!option_time(arguments, "from", &from) || !option_time(arguments, "to", &to))
+    const int64_t *from = option_time(arguments, "from"), *to = option_time(arguments, "to");
+    if (!from || !to)
         usage_error(arguments->command, "give both --from and --to%s",
                     has_window ? "" : ", or --batch");
     if (arguments->operands[1] || option_value(arguments, "file"))
@@ -89,7 +85,7 @@ static int run(const Arguments *arguments) {
     request_start(&request, arguments);
     int status = request_open_table(&request, arguments->operands[0]);
     status = status ? status : request_open_index(&request);
-    status = status ? status : print_window(&request, from, to);
+    status = status ? status : print_window(&request, *from, *to);
     request_free(&request);
     return status;
 }

@@ -66,6 +66,15 @@ def test_a_line_break_in_a_name_forges_no_line(run, table, lake):
     assert json.loads(run("ls", table, "--format", "json").stdout)["path"].endswith("/a\nb")
 
 
+def test_any_name_is_safe_in_text_and_well_formed_in_json(run, table, lake):
+    write_files(lake, {f"{DAY}/\x7f\x9b\udc9b\udce9é": 1})
+    assert listed(run("ls", table), lake) == [f"{DAY}/\\x7F\\xC2\\x9B\\x9B\\xE9é"]
+    done = run("ls", table, "--format", "json")
+    assert '/\\u007f\\u009b\\ufffd\\ufffdé"' in done.stdout
+    assert "not UTF-8" in done.stderr
+    assert "not UTF-8" in run("splits", table).stderr
+
+
 def test_links_are_followed_but_not_round_a_loop(run, table, lake):
     write_files(lake.parent, {f"t/{DAY}/a": 1, "elsewhere/b": 1})
     (lake / DAY / "loop").symlink_to(lake / DAY)

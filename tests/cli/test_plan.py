@@ -1,6 +1,7 @@
 """prefixes and partitions, and what all commands share: options, errors and output."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -78,6 +79,11 @@ def test_parameters_are_bare_text_or_literals(run):
     )
     assert done.stdout == f"{ROOT}eu-west-1/2026/07/14/\n"
     assert "1 ? parameter, but got 0" in run("partitions", TRAIL, "dt = ?", status=1).stderr
+
+
+def test_a_value_does_not_ask_for_help(run):
+    for value in ("-h", "--version"):
+        assert run("partitions", TRAIL, "region = ?", "--param", value, "--count").stdout == "0\n"
 
 
 def test_json_has_typed_values(run):
@@ -230,6 +236,8 @@ def test_guards_exit_with_3_and_no_list(run):
         ["prefixes", TRAIL, "--max-bytes", "3 apples"],
         ["prefixes", TRAIL, DAY, "-f", "query.sql"],
         ["prefixes", "-", "-f", "-"],
+        ["prefixes", TRAIL, "--budget", "0"],
+        ["prefixes", TRAIL, "--cut", "word", "--cut", "char"],
     ],
 )
 def test_wrong_usage_exits_with_2(run, arguments):
@@ -263,6 +271,17 @@ def test_a_closed_pipe_ends_it_quietly(program, root):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_closed_pipe_does_not_hide_a_verdict(program, root, form):
+    reader, writer = os.pipe()
+    os.close(reader)
+    tables = [f"tests/cases/broken/{name}.sql" for name in ("grid_misses_data", "range_with_hyphen")]
+    command = [program, "check", *tables, "--format", form]
+    done = subprocess.run(command, cwd=root, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_a_failed_write_is_an_error(program, root):

@@ -67,6 +67,11 @@ def test_a_vanished_partition_goes_only_with_drop(run, table, lake, indexed):
     assert list(indexed()) == ["shop=a/month=1/"]
 
 
+def test_wrong_usage_is_found_before_anything_is_written(run, table, lake):
+    run("sync", table, "--stats", "--list-price", "free", status=2)
+    assert not table.with_suffix(".partitions").exists()
+
+
 def test_a_missing_table_drops_nothing(run, table, lake, indexed):
     run("sync", table)
     shutil.rmtree(lake)
