@@ -501,7 +501,7 @@ PFX_CALL pfx_status pfx_update_add_path(pfx_update *update, const char *path, si
                                         const pfx_size *size, pfx_error *error);
 /* Reads paths, SHOW PARTITIONS, `aws s3 ls --recursive`, Glue's JSON or ALTER TABLE statements. */
 PFX_CALL pfx_status pfx_update_read(pfx_update *update, pfx_reader reader, pfx_error *error);
-/* Removes the partitions that a filter selects. One that cannot be evaluated exactly is refused. */
+/* Removes the partitions that a condition selects. An empty or inexact one is refused. */
 PFX_CALL pfx_status pfx_update_drop(pfx_update *update, const char *sql, size_t length,
                                     const pfx_plan_options *options, pfx_error *error);
 /* Removes the partition with these values at this location. */

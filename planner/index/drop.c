@@ -1,5 +1,6 @@
 /* Removes the partitions that a filter selects, planned over the index as it is at commit. */
 #include "catalog/index/update.h"
+#include "grammar/parse.h"
 #include "planner/index/indexed.h"
 
 typedef struct {
@@ -25,6 +26,26 @@ static bool refuse_inexact(Task *task, const pfx_plan *plan) {
     return false;
 }
 
+/* Neither TRUE nor empty SQL has a condition, but only TRUE has a place in the text. */
+static bool is_empty(Task *task, const pfx_plan *plan) {
+    Task parsing = {.arena = task->arena, .source = plan->source};
+    ParsedFilter parsed;
+    return !plan->conditions.count &&
+           (!parse_filter(&parsing, &parsed) || !parsed.root->span.length);
+}
+
+/* A statement reads more than it returns: think of LIMIT, or a join. And empty SQL is more likely
+ * an empty file or an unset variable than a wish to drop everything. */
+static bool says_what_to_drop(Task *task, const pfx_plan *plan) {
+    if (plan->is_statement)
+        return task_fail(
+            task, PFX_INVALID, NOWHERE,
+            "a whole statement does not say exactly what to drop: give only its condition");
+    if (is_empty(task, plan))
+        return task_fail(task, PFX_INVALID, NOWHERE, "the filter is empty; TRUE drops everything");
+    return plan->info.exact || refuse_inexact(task, plan);
+}
+
 static bool select_by_filter(const Removal *removal, Task *task, const pfx_index *index,
                              Ranges *rows) {
     const FilterRemoval *filter = (const FilterRemoval *)removal;
@@ -39,13 +60,7 @@ static bool select_by_filter(const Removal *removal, Task *task, const pfx_index
     if (!plan)
         return false;
     const Ranges *selected = &((const Indexed *)plan->selection)->rows;
-    /* A statement reads more than it returns: think of LIMIT, or a join. */
-    bool going =
-        plan->is_statement
-            ? task_fail(
-                  task, PFX_INVALID, NOWHERE,
-                  "a whole statement does not say exactly what to drop: give only its condition")
-            : plan->info.exact || refuse_inexact(task, plan);
+    bool going = says_what_to_drop(task, plan);
     for (size_t i = 0; going && i < selected->count; i++)
         going = ranges_add(task->arena, rows, selected->items[i]);
     pfx_plan_free(plan);

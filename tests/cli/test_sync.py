@@ -72,6 +72,15 @@ def test_wrong_usage_is_found_before_anything_is_written(run, table, lake):
     assert not table.with_suffix(".partitions").exists()
 
 
+@pytest.mark.parametrize("sql", ["", "\n", "-- shop = 'a'", "/* */;"])
+def test_an_empty_filter_drops_nothing(run, table, lake, indexed, sql):
+    run("sync", table)
+    run("index", "drop", table, "-f", "-", input=sql, status=1)
+    assert len(indexed()) == 2
+    run("index", "drop", table, "TRUE")
+    assert indexed() == {}
+
+
 def test_a_missing_table_drops_nothing(run, table, lake, indexed):
     run("sync", table)
     shutil.rmtree(lake)
