@@ -72,8 +72,8 @@ static void aim(Stretch *stretch, Text finished) {
     set_query(stretch, false);
 }
 
-/* "a0" comes just after all in "a/", and lies outside it. No key comes between, so an object named
- * exactly "a0" is passed over; only a climb, which follows an empty page, takes that risk. */
+/* "a0" comes just after all in "a/", and lies outside it. The folder must not lie inside a target:
+ * an object named exactly "a0" would be passed over. */
 static void move_out_of(Stretch *stretch, Text folder) {
     move_forward(stretch, text_head(folder, folder.length - 1), TEXT("0"));
 }
@@ -90,6 +90,24 @@ static void climb(Stretch *stretch) {
     buffer_set(&stretch->prefix, folder);
     stretch->doubt = DOUBT_CLIMBING;
     set_query(stretch, false);
+}
+
+static bool is_wanted(Guide *guide, Text path) {
+    return guide_covers(guide, path) && !guide_rules_out(guide, path_folder(path));
+}
+
+/* Goes on with a climb that has finished a folder. No start lies between all in "a/" and an object
+ * "a0", so where that could be wanted, it is asked for as a prefix. */
+static void leave_folder(Stretch *stretch) {
+    stretch->prefix.data[stretch->prefix.length - 1] = '0';
+    Text neighbour = buffer_text(&stretch->prefix);
+    if (is_wanted(stretch->course->guide, neighbour)) {
+        stretch->doubt = DOUBT_PROBING;
+        set_query(stretch, false);
+    } else {
+        move_forward(stretch, neighbour, TEXT(""));
+        climb(stretch);
+    }
 }
 
 static bool end_is_doubtful(const Stretch *stretch) {
@@ -119,11 +137,13 @@ static void take_end(Stretch *stretch) {
             set_query(stretch, false);
     } else if (doubtful && !repeated) {
         climb(stretch);
+    } else if (stretch->doubt == DOUBT_PROBING) {
+        move_forward(stretch, prefix, TEXT(""));
+        climb(stretch);
     } else if (prefix.length == stretch->course->scope.length) {
         stretch->done = true;
     } else if (stretch->doubt == DOUBT_CLIMBING) {
-        move_out_of(stretch, prefix);
-        climb(stretch);
+        leave_folder(stretch);
     } else {
         move_past(stretch, prefix);
         aim(stretch, prefix);
@@ -203,10 +223,6 @@ typedef struct {
     bool overran; /* into the next stretch */
     bool useful;  /* something in it is wanted */
 } Yield;
-
-static bool is_wanted(Guide *guide, Text path) {
-    return guide_covers(guide, path) && !guide_rules_out(guide, path_folder(path));
-}
 
 /* Cuts off what belongs to the next stretch, and queues the rest. */
 static Yield keep_page(Stretch *stretch, Page *page) {

@@ -14,7 +14,7 @@ typedef struct {
 } Course;
 
 /* How a stretch is checking a store's word that nothing more follows. */
-typedef enum { DOUBT_NONE, DOUBT_REPEATING, DOUBT_CLIMBING } Doubt;
+typedef enum { DOUBT_NONE, DOUBT_REPEATING, DOUBT_CLIMBING, DOUBT_PROBING } Doubt;
 
 typedef struct Stretch {
     Arena arena;

@@ -35,7 +35,7 @@ static int compare_keys(const void *a, const void *b) {
     return text_compare(*(const Text *)a, *(const Text *)b);
 }
 
-static void make_keys(Server *server, Random *random, Arena *arena) {
+static void make_keys(Server *server, Random *random, Arena *arena, bool has_neighbours) {
     static const char *const values[] = {"a", "a-b", "a.b", "a0", "a b", "b", "é", "a-foreign"};
     static const char *const names[] = {"f", "part-", "s/", "s-t/x", "_tmp/", "+%"};
     TextSet keys = {0};
@@ -43,6 +43,8 @@ static void make_keys(Server *server, Random *random, Arena *arena) {
     for (int folders = random_between(random, 1, 30); folders > 0; folders--) {
         const char *value = RANDOM_ITEM(random, values);
         int n = random_between(random, 0, 13), most = random_below(random, 6) ? 3 : 60;
+        if (has_neighbours) /* the very first name after all in s/ */
+            set_add(arena, &keys, text_of(arena_printf(arena, "t/k=%s/n=%d/s0", value, n)));
         for (int i = random_between(random, 1, most); i > 0; i--)
             set_add(arena, &keys,
                     text_of(arena_printf(arena, "t/k=%s/n=%d/%s%03d", value, n,
@@ -59,7 +61,7 @@ static void open_lake(Lake *lake, const char *ddl, uint64_t seed) {
     Random random = {seed};
     Arena *arena = test_task("")->arena;
     *lake = (Lake){0};
-    make_keys(&lake->server, &random, arena);
+    make_keys(&lake->server, &random, arena, seed % 2 == 0);
     server_start(&lake->server);
     pfx_store_options options = server_options(&lake->server);
     options.concurrency = (unsigned)random_between(&random, 1, 8);
@@ -121,6 +123,10 @@ START_TEST(doubts_an_end_after_a_page_that_left_a_longer_sibling) {
     check_listing(RULES("12"), 697);
 }
 
+START_TEST(finds_the_first_name_past_a_folder_that_it_climbs_out_of) {
+    check_listing(RULES("12"), 162);
+}
+
 START_TEST(lists_exactly_the_selection_by_its_prefixes) {
     for (uint64_t seed = 0; seed < SEEDS / 3; seed++)
         check_listing(RULES("11000"), seed);
@@ -146,4 +152,5 @@ START_TEST(discovers_exactly_the_selected_partitions) {
 }
 
 TESTS(lists_exactly_the_selected_partitions, doubts_an_end_after_a_page_that_left_a_longer_sibling,
+      finds_the_first_name_past_a_folder_that_it_climbs_out_of,
       lists_exactly_the_selection_by_its_prefixes, discovers_exactly_the_selected_partitions)
