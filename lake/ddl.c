@@ -5,12 +5,15 @@ void ddl_put_string(Buffer *buffer, Text text) {
     buffer_put_char(buffer, '\'');
     for (size_t i = 0; i < text.length; i++) {
         char c = text.data[i];
-        if (is_control(c))
-            buffer_printf(buffer, "\\u%04X", (unsigned)c);
-        else if (c == '\'' || c == '\\')
+        size_t control = text_control_length(text_from(text, i));
+        if (control) {
+            i += control - 1;
+            buffer_printf(buffer, "\\u%04X", (unsigned char)text.data[i]);
+        } else if (c == '\'' || c == '\\') {
             buffer_printf(buffer, "\\%c", c);
-        else
+        } else {
             buffer_put_char(buffer, c);
+        }
     }
     buffer_put_char(buffer, '\'');
 }

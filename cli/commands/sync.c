@@ -35,8 +35,7 @@ static void print_change(const Request *request, const pfx_change *change) {
 static void report_summary(const pfx_sync_info *info, const pfx_sync_options *options) {
     output_finish();
     if (info->unreachable_objects)
-        report_warning("%" PRIu64 " %s in no partition, such as %s; audit says why",
-                       info->unreachable_objects,
+        report_warning("%" PRIu64 " %s in no partition, such as %s", info->unreachable_objects,
                        info->unreachable_objects == 1 ? "object is" : "objects are",
                        info->unreachable_example);
     fprintf(stderr,

@@ -57,7 +57,9 @@ static void put_glue_table(Buffer *out, const pfx_table_info *table) {
 /* Athena reads a partition with the partition's own columns and SerDe. */
 static void put_glue_storage(Buffer *out, const pfx_table *table, const char *location) {
     const pfx_table_info *info = pfx_table_describe(table);
-    const FileFormat *usual = file_format_named(text_of(info->format));
+    /* Delimited text that names no SerDe has the plain one. OpenCSVSerde ignores field.delim. */
+    bool is_delimited = !strcmp(info->format, "csv");
+    const FileFormat *usual = file_format_named(text_of(is_delimited ? "" : info->format));
     put_member(out, ",\"StorageDescriptor\":{", "Location", location);
     buffer_put(out, TEXT(",\"Columns\":["));
     const pfx_column *column;

@@ -133,10 +133,22 @@ static void count_object(Survey *survey, Place *place, Entry entry) {
     job_count_object(survey->job, entry.bytes);
 }
 
-static void count_unreachable(Survey *survey, const pfx_match *match, Text path) {
+static void count_unreachable(Survey *survey, Text path) {
     pfx_sync_info *info = &survey->sync->info;
-    if (is_stray_data(match, path) && !info->unreachable_objects++)
+    if (!info->unreachable_objects++)
         info->unreachable_example = text_copy(&survey->job->arena, path).data;
+}
+
+static bool is_utf8(Text text) {
+    return text_valid_length(text) == text.length;
+}
+
+/* An index refuses any other partition, and one such folder must not fail the whole sync. */
+static bool can_be_indexed(const pfx_table *table, Text location, const pfx_value *values) {
+    for (size_t i = 0; pfx_table_key(table, i); i++)
+        if (!is_utf8(text_of_value(&values[i])))
+            return false;
+    return is_utf8(location) && !text_has_control(location);
 }
 
 static void discover(Survey *survey, Entry entry) {
@@ -145,12 +157,17 @@ static void discover(Survey *survey, Entry entry) {
     const pfx_match *match = match_object(survey->job, survey->by_layout, entry.path);
     if (!match)
         return;
-    if (!indexed)
-        count_unreachable(survey, match, entry.path);
+    if (!indexed && is_stray_data(match, entry.path))
+        count_unreachable(survey, entry.path);
     if (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path) ||
         indexed > match->location_length || !guide_covers(&survey->discovery.guide, entry.path))
         return;
-    Place *place = place_at(survey->sync, text_head(entry.path, match->location_length));
+    Text location = text_head(entry.path, match->location_length);
+    if (!can_be_indexed(survey->sync->table, location, match->values)) {
+        count_unreachable(survey, entry.path);
+        return;
+    }
+    Place *place = place_at(survey->sync, location);
     if (place && !place->custom) {
         place->values = place->values ? place->values : keep_values(survey->sync, match->values);
         count_object(survey, place, entry);

@@ -87,6 +87,9 @@ pfx_status pfx_store_sync(pfx_sync **sync, const pfx_store *store, const pfx_tab
     if (!options_read(&settings, sizeof settings, options, error) ||
         !options_read(&planning, sizeof planning, settings.plan_options, error))
         return PFX_MISUSE;
+    if (settings.script != PFX_SCRIPT_NONE && !pfx_table_describe(table)->key_count)
+        return error_set(error, PFX_INVALID,
+                         "a table without partition keys has no partitions to write a script for");
     pfx_sync *made = job_create(store, settings.cancel, sizeof *made);
     if (!made)
         return error_out_of_memory(error);

@@ -127,6 +127,37 @@ def test_a_projected_table_gets_the_partitions_that_exist(run, table, lake, inde
     assert indexed("--index", table.with_suffix(".partitions")) == {"a/logs/2025/03/21/": (1, 5)}
 
 
+@pytest.mark.parametrize("shop", ["a\nb", "caf\udce9", "caf%E9"])
+def test_a_folder_that_no_index_can_hold_is_passed_over(run, table, lake, indexed, shop):
+    write_files(lake, {f"shop={shop}/month=1/x": 1})
+    assert "1 object is in no partition" in run("sync", table).stderr
+    assert list(indexed()) == ["shop=a/month=1/", "shop=b/month=2/"]
+
+
+def test_statements_escape_what_a_terminal_obeys(run, table, lake, indexed):
+    write_files(lake, {"shop=c\x9b/month=1/x": 1})
+    script = run("sync", table, "--script", "sql", "--dry-run").stdout
+    assert "`shop` = 'c\\u009B'" in script
+    run("index", "add", table, input=script)
+    assert "shop=c\x9b/month=1/" in indexed()
+
+
+def test_delimited_text_keeps_its_serde_in_glue(run, table, lake):
+    table.write_text(
+        "CREATE EXTERNAL TABLE t (a int) PARTITIONED BY (shop string, month int) "
+        f"ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION '{lake}'"
+    )
+    batch = json.loads(run("sync", table, "--script", "glue").stdout)
+    serde = batch["PartitionInputList"][0]["StorageDescriptor"]["SerdeInfo"]
+    assert serde["SerializationLibrary"].endswith(".LazySimpleSerDe")
+    assert serde["Parameters"]["field.delim"] == "|"
+
+
+def test_a_table_without_keys_has_no_script(run, table, lake):
+    table.write_text(f"CREATE EXTERNAL TABLE t (a int) LOCATION '{lake}'")
+    assert "without partition keys" in run("sync", table, "--script", "sql", status=1).stderr
+
+
 def test_statements_fit_athena_and_read_back(run, table, lake, indexed):
     shop = "it's \\ " + "x" * 200
     write_files(lake, {f"shop={shop}/month={n}/x": 0 for n in range(600)})
