@@ -161,6 +161,15 @@ static bool take_time(void *context, pfx_cursor *cursor, Text location) {
     return ++sweep->met < timeline->seen.texts.count;
 }
 
+/* Any value of an injected key will do, and a plan refuses some that folders spell, such as "..".
+ */
+static const pfx_node *pinned_value(pfx_filter *filter, const pfx_column *key,
+                                    const pfx_value *seen) {
+    static const pfx_value any = {.type = PFX_TYPE_STRING, .text = "a", .length = 1};
+    bool is_free = key->type == PFX_TYPE_STRING && !strcmp(key->rule, "injected");
+    return pfx_node_value(filter, is_free ? &any : seen);
+}
+
 /* Every key but the date has the sample's value, which leaves one partition for each time. */
 static pfx_status pin_other_keys(const Timeline *timeline, pfx_filter *filter, pfx_error *error) {
     const pfx_node *conditions[PFX_MAX_KEYS];
@@ -168,7 +177,7 @@ static pfx_status pin_other_keys(const Timeline *timeline, pfx_filter *filter, p
     const pfx_column *key;
     for (size_t i = 0; (key = pfx_table_key(timeline->table, i)); i++) {
         const pfx_node *operands[] = {pfx_node_column(filter, key->name),
-                                      pfx_node_value(filter, &timeline->sample[i])};
+                                      pinned_value(filter, key, &timeline->sample[i])};
         if (i != timeline->key)
             conditions[count++] = pfx_node_operator(filter, PFX_OP_EQUAL, operands, 2);
     }

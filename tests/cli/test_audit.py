@@ -104,6 +104,13 @@ def test_finds_gaps_in_time(audit, tmp_path, keys, rules, folders, gaps):
     assert [(gap["first"], gap["last"], gap["count"]) for gap in report["gaps"]] == gaps
 
 
+@pytest.mark.parametrize("who", ["..", "a%0Ab", "__HIVE_DEFAULT_PARTITION__"])
+def test_an_odd_injected_value_does_not_stop_the_search_for_gaps(audit, tmp_path, who):
+    write_files(tmp_path, {f"who={who}/dt={day}/a": 1 for day in days(2, step=2)})
+    report = audit(definition(str(tmp_path), "who string, dt string", **DAILY, who_type="injected"))
+    assert report["gaps"] == [{"first": "2025-01-02", "last": "2025-01-02", "count": 1}]
+
+
 def test_reports_crowded_partitions_and_gaps_as_text(run, tmp_path):
     write_files(tmp_path, {f"dt=2025-01-01/{n}": 2 for n in range(100)} | {"dt=2025-01-04/a": 1})
     ddl = definition(str(tmp_path), "dt string", **DAILY)
