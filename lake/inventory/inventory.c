@@ -35,7 +35,7 @@ static bool take_field(Text *row, Text *field) {
     for (bool quoted = false; end < row->length && (quoted || row->data[end] != ','); end++)
         quoted ^= row->data[end] == '"';
     *field = text_trim(text_head(*row, end));
-    if (field->length >= 2 && field->data[0] == '"')
+    if (field->length >= 2 && field->data[0] == '"' && text_ends_with(*field, TEXT("\"")))
         *field = (Text){field->data + 1, field->length - 2};
     *row = end < row->length ? text_from(*row, end + 1) : (Text){0};
     return true;
@@ -67,6 +67,8 @@ static bool end_line(Inventory *inventory) {
     inventory->line.length = 0;
     if (!row.length)
         return true;
+    if (text_count(row, '"') % 2)
+        return refuse_line(inventory, "a quote is not closed");
     Text fields[COLUMN_COUNT] = {0}, field;
     size_t width = 0;
     for (; take_field(&row, &field); width++)

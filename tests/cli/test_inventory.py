@@ -82,6 +82,7 @@ def test_without_a_size_column_sizes_are_unknown(add):
         (ROWS.encode(), {}, "is not gzip"),
         (packed(ROWS + '"lake","t/k=a/1"'), {}, "line 9: it has 2 fields, and fileSchema names 6"),
         (packed(ROWS.replace('"5"', '"5.0"')), {}, "line 3: the size is not"),
+        (packed(ROWS[:-2]), {}, "line 8: a quote is not closed"),
         (packed("x" * 2_000_000), {}, "limit of 1 MiB"),
         (b"", {"fileFormat": "Parquet"}, "only CSV can be read"),
         (b"", {"fileSchema": "Size"}, "lacks Bucket or Key"),

@@ -1,6 +1,7 @@
 """What the commands do when the store misbehaves."""
 
 import contextlib
+import json
 import os
 import pty
 import re
@@ -127,6 +128,17 @@ def test_nothing_goes_to_another_host(ls, server):
         proxies = dict.fromkeys(["http_proxy", "https_proxy", "all_proxy"], other.endpoint)
         assert "redirects" in ls(env=proxies | {"no_proxy": ""}, status=1).stderr
         assert other.requests == []
+
+
+def test_a_manifest_cannot_lead_to_another_bucket(run, server, tmp_path):
+    files = [{"key": "../other/1.csv.gz"}]
+    manifest = json.dumps({"fileFormat": "CSV", "fileSchema": "Bucket, Key", "files": files})
+    server.fault = lambda request, reply: reply if request.number else Reply(manifest.encode())
+    table = tmp_path / "t.sql"
+    table.write_text(definition("s3://lake/t", "k string"))
+    environment = client_environment(server.endpoint)
+    run("index", "add", table, "s3://reports/manifest.json", env=environment, status=1)
+    assert [request.bucket for request in server.requests] == ["reports", "reports"]
 
 
 def test_headers_follow_the_options(ls, server):
