@@ -95,8 +95,7 @@ static pfx_crowded *tally_for(pfx_audit *audit, const pfx_match *match, Text loc
 static void count_reachable(pfx_audit *audit, const pfx_match *match, Entry entry) {
     pfx_crowded *tally = tally_for(audit, match, text_head(entry.path, match->location_length));
     if (tally) {
-        tally->size.objects++;
-        tally->size.bytes = add_saturating(tally->size.bytes, entry.bytes);
+        size_add_object(&tally->size, entry.bytes);
         tally->small_objects += entry.bytes < audit->options.small_bytes;
     }
 }

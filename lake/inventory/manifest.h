@@ -1,7 +1,7 @@
 /* An S3 Inventory's manifest.json: where its data files are, and what their columns mean. */
 #pragma once
 
-#include "lake/store/store.h"
+#include "lake/store/job.h"
 
 typedef enum {
     COLUMN_BUCKET,

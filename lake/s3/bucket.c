@@ -74,9 +74,7 @@ static bool guess_ahead(Scan *scan, const Stretch *stretch, const Outlook *outlo
         uint64_t at = outlook->rank + MAX(1, landmarks_in(scan, lead));
         if (at + MAX(1, landmarks_in(scan, room)) > outlook->end)
             return false;
-        Text landmark = outlook->landmarks->items[at];
-        buffer_set(&scan->guess, text_head(landmark, landmark.length - 1));
-        buffer_put_char(&scan->guess, '.');
+        buffer_set_before(&scan->guess, outlook->landmarks->items[at]);
         return true;
     }
     /* Names such as part-000123 do not show where their folder ends, but earlier folders do. */
@@ -226,8 +224,7 @@ Source *bucket_source(Guide *guide, Text scope) {
     scan->credit = FIRST_CREDIT;
     scan->unfinished = 1;
     scan->guess.arena = &scan->source.arena;
-    buffer_put(&scan->guess, text_head(scope, scope.length - 1));
-    buffer_put_char(&scan->guess, '.');
+    buffer_set_before(&scan->guess, scope);
     if (scan->source.arena.failed)
         task_out_of_memory(&job->task);
     else

@@ -18,25 +18,24 @@ bool stretch_is_past_end(const Stretch *stretch, Text path) {
     return stretch->next && text_compare(path, buffer_text(&stretch->next->start)) > 0;
 }
 
-/* Moves the position to `path` + `tail`, if that is forward. */
-static bool move_forward(Stretch *stretch, Text path, Text tail) {
-    buffer_set(&stretch->scratch, path);
-    buffer_put(&stretch->scratch, tail);
-    Text to = buffer_text(&stretch->scratch);
-    if (text_compare(to, buffer_text(&stretch->position)) <= 0)
+/* Moves the position to `path`, if that is forward. `path` must not lie in the position. */
+static bool move_forward(Stretch *stretch, Text path) {
+    if (text_compare(path, buffer_text(&stretch->position)) <= 0)
         return false;
-    buffer_set(&stretch->position, to);
+    buffer_set(&stretch->position, path);
     stretch->token.length = 0;
     return true;
 }
 
-/* "a." comes just before "a/", and lies outside it. */
 static void move_before(Stretch *stretch, Text folder) {
-    move_forward(stretch, text_head(folder, folder.length - 1), TEXT("."));
+    buffer_set_before(&stretch->scratch, folder);
+    move_forward(stretch, buffer_text(&stretch->scratch));
 }
 
 static bool move_past(Stretch *stretch, Text folder) {
-    return move_forward(stretch, folder, TEXT(LAST_CHARACTER));
+    buffer_set(&stretch->scratch, folder);
+    buffer_put(&stretch->scratch, TEXT(LAST_CHARACTER));
+    return move_forward(stretch, buffer_text(&stretch->scratch));
 }
 
 static void set_query(Stretch *stretch, bool folders) {
@@ -72,10 +71,11 @@ static void aim(Stretch *stretch, Text finished) {
     set_query(stretch, false);
 }
 
-/* "a0" comes just after all in "a/", and lies outside it. The folder must not lie inside a target:
- * an object named exactly "a0" would be passed over. */
+/* Unlike move_past, it leaves the folder. But it passes over an object "a0" beside "a/", so the
+ * folder must not lie inside a target. */
 static void move_out_of(Stretch *stretch, Text folder) {
-    move_forward(stretch, text_head(folder, folder.length - 1), TEXT("0"));
+    buffer_set_after(&stretch->scratch, folder);
+    move_forward(stretch, buffer_text(&stretch->scratch));
 }
 
 /* Prepares a request for the rest of the innermost folder that still has a target. */
@@ -105,7 +105,7 @@ static void leave_folder(Stretch *stretch) {
         stretch->doubt = DOUBT_PROBING;
         set_query(stretch, false);
     } else {
-        move_forward(stretch, neighbour, TEXT(""));
+        move_forward(stretch, neighbour);
         climb(stretch);
     }
 }
@@ -127,7 +127,7 @@ static void take_end(Stretch *stretch) {
     Text prefix = buffer_text(&stretch->prefix), last = buffer_text(&stretch->last), target;
     bool doubtful = end_is_doubtful(stretch), repeated = stretch->doubt == DOUBT_REPEATING;
     bool repeat_settles = !left_longer_sibling(stretch->request.query.after, last);
-    move_forward(stretch, last, TEXT(""));
+    move_forward(stretch, last);
     stretch->token.length = 0;
     if (doubtful && last.length && repeated) {
         aim(stretch, TEXT(""));
@@ -138,7 +138,7 @@ static void take_end(Stretch *stretch) {
     } else if (doubtful && !repeated) {
         climb(stretch);
     } else if (stretch->doubt == DOUBT_PROBING) {
-        move_forward(stretch, prefix, TEXT(""));
+        move_forward(stretch, prefix);
         climb(stretch);
     } else if (prefix.length == stretch->course->scope.length) {
         stretch->done = true;
@@ -249,7 +249,7 @@ static Yield keep_page(Stretch *stretch, Page *page) {
  * names passes a thousand of them. */
 static void go_on(Stretch *stretch, Yield yield) {
     Text last = buffer_text(&stretch->last);
-    move_forward(stretch, last, TEXT(""));
+    move_forward(stretch, last);
     buffer_set(&stretch->token, stretch->request.reply.token);
     Text ruled_out = guide_ruled_out_folder(stretch->course->guide, last);
     if (ruled_out.length > stretch->course->scope.length)

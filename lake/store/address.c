@@ -47,3 +47,13 @@ bool root_can_be_listed(Text root) {
     Address address = address_of(root);
     return address.local || (address.bucket.length && text_ends_with(address.base, TEXT("/")));
 }
+
+void buffer_set_before(Buffer *buffer, Text folder) {
+    buffer_set(buffer, text_head(folder, folder.length - 1));
+    buffer_put_char(buffer, '/' - 1);
+}
+
+void buffer_set_after(Buffer *buffer, Text folder) {
+    buffer_set(buffer, text_head(folder, folder.length - 1));
+    buffer_put_char(buffer, '/' + 1);
+}

@@ -27,3 +27,8 @@ static inline void buffer_set(Buffer *buffer, Text text) {
     buffer->length = 0;
     buffer_put(buffer, text);
 }
+
+/* Sets it to "a." for the folder "a/": a path that sorts just before it, and lies outside it. */
+void buffer_set_before(Buffer *buffer, Text folder);
+/* Sets it to "a0", the first path after all in "a/". */
+void buffer_set_after(Buffer *buffer, Text folder);

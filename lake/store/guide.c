@@ -166,8 +166,7 @@ bool guide_seek(Guide *guide, Text path, Text *target) {
 bool guide_seek_past(Guide *guide, Text folder, Text *target) {
     if (!folder.length)
         return false;
-    buffer_set(&guide->scratch, text_head(folder, folder.length - 1));
-    buffer_put_char(&guide->scratch, '/' + 1);
+    buffer_set_after(&guide->scratch, folder);
     return guide_seek(guide, buffer_text(&guide->scratch), target);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lake/store/address.h"
-#include "lake/store/store.h"
+#include "lake/store/job.h"
 
 typedef LIST(Text) Folders;
 

@@ -1,10 +1,8 @@
-/* A store's settings, and the state of one job that reads from it. */
+/* A store's settings. */
 #pragma once
 
-#include "base/task.h"
+#include "base/arena.h"
 #include "prefixplan_lake.h"
-
-#include <stdlib.h>
 
 enum { CONCURRENCY_MAX = 64 };
 
@@ -12,45 +10,3 @@ struct pfx_store {
     Arena arena;
     pfx_store_options options; /* with defaults filled in; absent text is NULL */
 };
-
-typedef struct Client Client;
-
-/* The first member of every handle that reads a store. It keeps its first failure for good. */
-typedef struct {
-    Arena arena;
-    Task task;
-    pfx_error error;
-    const pfx_store *store;
-    pfx_listed listed;
-    Client *client; /* made by the first request */
-} Job;
-
-/* A zeroed handle of `size` bytes that starts with a Job, or NULL if memory has run out. */
-void *job_create(const pfx_store *store, pfx_cancel cancel, size_t size);
-/* Closes the job's connections. */
-void job_disconnect(Job *job);
-void job_free(Job *job);
-
-static inline bool job_ok(const Job *job) {
-    return task_ok(&job->task);
-}
-
-/* Takes the status of a call to the planner that was given `&job->error`. True if all is well. */
-bool job_check(Job *job, pfx_status status);
-/* Fails the job with PFX_IO. Returns false. */
-#define JOB_FAIL(job, ...) task_fail(&(job)->task, PFX_IO, NOWHERE, __VA_ARGS__)
-/* Fails the job with what errno says about a local path. Returns false. */
-bool job_fail_on_path(Job *job, const char *path);
-/* PFX_OK, or the job's failure, which is copied to `error`. */
-pfx_status job_outcome(Job *job, pfx_error *error);
-
-void job_count_object(Job *job, uint64_t bytes);
-void job_report_progress(const Job *job);
-void job_warn(Job *job, const char *code, const char *message, const char *fix);
-
-#define SORT_LIST(list, compare)                                                                   \
-    ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
-
-static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
-    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
-}

@@ -128,8 +128,7 @@ static size_t indexed_depth(Survey *survey, Text path, bool *hidden) {
 }
 
 static void count_object(Survey *survey, Place *place, Entry entry) {
-    place->size.objects++;
-    place->size.bytes = add_saturating(place->size.bytes, entry.bytes);
+    size_add_object(&place->size, entry.bytes);
     job_count_object(survey->job, entry.bytes);
 }
 
