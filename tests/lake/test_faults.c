@@ -64,7 +64,7 @@ static pfx_status audit(const pfx_store *store, const pfx_table *table) {
     pfx_audit *made;
     pfx_status status = pfx_store_audit(&made, store, table, &options, NULL);
     if (status == PFX_OK) {
-        ck_assert_uint_eq(pfx_audit_describe(made)->unreachable, 1);
+        ck_assert_uint_eq(pfx_audit_describe(made)->unreachable_objects, 1);
         ck_assert_str_eq(pfx_audit_gap(made, 0)->first, "2025-01-02");
     }
     pfx_audit_free(made);
