@@ -1,10 +1,11 @@
 #include "base/hive.h"
 
 void hive_escape(Buffer *buffer, Text value) {
+    static const char digits[] = "0123456789ABCDEF";
     for (size_t i = 0; i < value.length; i++) {
         char c = value.data[i];
         if (is_control(c) || strchr("\"#%'*/:=?[\\]^{", c))
-            buffer_printf(buffer, "%%%02X", (unsigned)c);
+            buffer_put(buffer, (Text){(char[]){'%', digits[c >> 4], digits[c & 15]}, 3});
         else
             buffer_put_char(buffer, c);
     }

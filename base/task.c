@@ -136,12 +136,10 @@ void place_locate(pfx_place *place, pfx_source kind, Text source, Span span) {
     *place = (pfx_place){.source = kind, .offset = span.offset, .length = span.length};
     size_t start = source.length - text_without_bom(source).length;
     span.offset = (uint32_t)MAX(span.offset, start);
-    place->line = 1;
-    for (size_t i = start; i < span.offset; i++)
-        if (source.data[i] == '\n') {
-            place->line++;
-            start = i + 1;
-        }
+    Text above = text_from(text_head(source, span.offset), start);
+    above.length = text_last_line(above);
+    place->line = text_count(above, '\n') + 1;
+    start += above.length;
     const char *end = memchr(source.data + span.offset, '\n', source.length - span.offset);
     Text line = {source.data + start, (end ? (size_t)(end - source.data) : source.length) - start};
     if (text_ends_with(line, TEXT("\r")))

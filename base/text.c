@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem and memrchr */
 #include "base/text.h"
 
 #define XXH_INLINE_ALL
@@ -60,11 +60,29 @@ size_t text_control_length(Text text) {
     return is_high ? 2 : is_control(text.data[0]);
 }
 
-size_t text_count(Text text, char c) {
+/* The bytes whose bits in `mask` are `bits`. Compilers vectorise a loop of fixed length, and a
+ * place in 16 MiB of text is found by counting. */
+static size_t count_bytes(Text text, char mask, char bits) {
+    enum { BLOCK = 128 };
     size_t count = 0;
+    for (; text.length >= BLOCK; text = text_from(text, BLOCK)) {
+        uint8_t in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block += (char)(text.data[i] & mask) == bits;
+        count += in_block;
+    }
     for (size_t i = 0; i < text.length; i++)
-        count += text.data[i] == c;
+        count += (char)(text.data[i] & mask) == bits;
     return count;
+}
+
+size_t text_count(Text text, char c) {
+    return count_bytes(text, '\xff', c);
+}
+
+size_t text_last_line(Text text) {
+    const char *end = text.length ? memrchr(text.data, '\n', text.length) : NULL;
+    return end ? (size_t)(end - text.data) + 1 : 0;
 }
 
 /* The length of the multi-byte character that starts the text, or 0 if it is malformed. */
@@ -97,10 +115,7 @@ size_t text_valid_length(Text text) {
 }
 
 size_t text_character_count(Text text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += !is_continuation(text.data[i]);
-    return count;
+    return text.length - count_bytes(text, '\xc0', '\x80');
 }
 
 bool text_to_integer(Text text, int64_t *number) {

@@ -102,6 +102,8 @@ bool text_has_control(Text text);
  * is_control it counts U+0080 to U+009F, which terminals obey too. The last byte is its code. */
 size_t text_control_length(Text text);
 size_t text_count(Text text, char c);
+/* The offset after the last line feed, or 0. */
+size_t text_last_line(Text text);
 /* How many leading bytes are well-formed UTF-8. */
 size_t text_valid_length(Text text);
 size_t text_character_count(Text text);
