@@ -211,5 +211,5 @@ bool dial_of_part(Task *task, const Key *key, const Space *space, Role role, Dia
     if (!add_numbers(task, &entries, dial))
         dial->axis.listed = dial->axis.required = true;
     dial->axis.space = dictionary_create(task, space->type, entries.items, entries.count);
-    return read_numbers(task, dial) && task_ok(task);
+    return task_ok(task) && read_numbers(task, dial) && task_ok(task);
 }

@@ -1,0 +1,30 @@
+/* Sorts millions of items fast, and can be cancelled, which qsort cannot. */
+#pragma once
+
+#include "base/task.h"
+
+typedef struct {
+    size_t count;
+    /* A summary of the i-th item that spares most comparisons: the lesser key comes first. */
+    uint64_t (*key)(const void *context, uint32_t i);
+    /* Decides between two items that have one key. */
+    int (*compare)(const void *context, uint32_t a, uint32_t b);
+    const void *context;
+} Ranking;
+
+typedef struct {
+    uint32_t *numbers; /* NULL on failure */
+    size_t count;
+} Ranks;
+
+/* The items' numbers in their order, in the task's arena. Of equal items only the first is kept.
+ * This does not draw on the task's budget. */
+Ranks ranking_run(Task *task, const Ranking *ranking);
+
+/* A key for byte order: the text's first bytes, as if `padding` followed them. */
+static inline uint64_t ranking_key(Text text, char padding) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof key; i++)
+        key = key << 8 | (unsigned char)(i < text.length ? text.data[i] : padding);
+    return key;
+}
