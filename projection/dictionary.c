@@ -1,12 +1,10 @@
 #include "projection/dictionary.h"
 
-#include "base/sort.h"
-
 typedef struct {
     Space space;
     const DictionaryEntry *entries;
-    const DictionaryEntry **by_path;
-    bool paths_sorted; /* `by_path` is the order of `entries` */
+    const uint32_t *by_path; /* ordinals */
+    bool paths_sorted;       /* `by_path` is the order of `entries` */
 } Dictionary;
 
 static const Dictionary *dictionary_of(const Space *space) {
@@ -22,12 +20,16 @@ static Value entry_value(const Space *space, uint64_t ordinal, char *room) {
     return dictionary_of(space)->entries[ordinal].value;
 }
 
+static Text path_at(const Dictionary *dictionary, size_t rank) {
+    return dictionary->entries[dictionary->by_path[rank]].path;
+}
+
 /* The rank in path order of the first entry whose leading `length` bytes are above `text`. */
 static size_t rank_above(const Dictionary *dictionary, Text text, size_t length) {
     size_t low = 0, high = dictionary->space.empty ? 0 : dictionary->space.last + 1;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (text_compare(text_head(dictionary->by_path[middle]->path, length), text) > 0)
+        if (text_compare(text_head(path_at(dictionary, middle), length), text) > 0)
             high = middle;
         else
             low = middle + 1;
@@ -38,9 +40,9 @@ static size_t rank_above(const Dictionary *dictionary, Text text, size_t length)
 static bool find_entry(const Space *space, Text text, uint64_t *ordinal) {
     const Dictionary *dictionary = dictionary_of(space);
     size_t rank = rank_above(dictionary, text, SIZE_MAX);
-    if (!rank || !text_equal(dictionary->by_path[rank - 1]->path, text))
+    if (!rank || !text_equal(path_at(dictionary, rank - 1), text))
         return false;
-    *ordinal = (uint64_t)(dictionary->by_path[rank - 1] - dictionary->entries);
+    *ordinal = dictionary->by_path[rank - 1];
     return true;
 }
 
@@ -68,67 +70,60 @@ static const SpaceMethods methods = {.spell = spell_entry,
                                      .bounds = entry_bounds,
                                      .block = entry_block};
 
-static int compare_values(Type type, const Value *a, const Value *b) {
-    if (a->state != VALUE_KNOWN || b->state != VALUE_KNOWN)
-        return (int)a->state - (int)b->state;
-    return value_compare(type, a, b);
+static uint64_t path_key(const void *entries, uint32_t i) {
+    return ranking_key(((const DictionaryEntry *)entries)[i].path, 0);
 }
 
-static int compare_entries(const void *a, const void *b, void *type) {
-    const DictionaryEntry *left = a, *right = b;
-    int order = compare_values(*(Type *)type, &left->value, &right->value);
-    return order ? order : text_compare(left->path, right->path);
+static int compare_paths(const void *context, uint32_t a, uint32_t b) {
+    const DictionaryEntry *entries = context;
+    int order = text_compare(entries[a].path, entries[b].path);
+    return order ? order : (a > b) - (a < b);
 }
 
-static int compare_paths(const void *a, const void *b, void *unused) {
-    (void)unused;
-    return text_compare((*(const DictionaryEntry *const *)a)->path,
-                        (*(const DictionaryEntry *const *)b)->path);
-}
-
-static size_t sort_and_merge(Type type, DictionaryEntry *entries, size_t count) {
-    sort_items(entries, count, sizeof *entries, compare_entries, &type);
+/* Returns how many entries there are, once neighbours with one path text are merged. */
+static size_t put_in_order(Task *task, Dictionary *dictionary, const DictionaryEntry *entries,
+                           size_t count) {
+    Ranks ranks = entries_rank(task, dictionary->space.type, entries, count);
+    DictionaryEntry *sorted = NEW_ARRAY(task->arena, DictionaryEntry, ranks.count);
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!kept || !text_equal(entries[kept - 1].path, entries[i].path))
-            entries[kept++] = entries[i];
+    for (size_t i = 0; sorted && i < ranks.count && task_keep_alive(task, i); i++)
+        if (!kept || !text_equal(sorted[kept - 1].path, entries[ranks.numbers[i]].path))
+            sorted[kept++] = entries[ranks.numbers[i]];
+    dictionary->entries = sorted;
+    dictionary->by_path =
+        ranking_run(task, &(Ranking){kept, path_key, compare_paths, sorted}).numbers;
     return kept;
 }
 
 /* In path order, all that begin with a text follow it directly. So if no text begins its
  * neighbour, none begins any other. */
-static void describe_order(Dictionary *dictionary, size_t count) {
+static void describe_order(Task *task, Dictionary *dictionary, size_t count) {
     Space *space = &dictionary->space;
     space->distinct = space->delimited = dictionary->paths_sorted = true;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && task_keep_alive(task, i); i++) {
         const DictionaryEntry *entry = &dictionary->entries[i];
         space->nulls += entry->value.state != VALUE_KNOWN;
         space->longest = MAX(space->longest, entry->path.length);
-        dictionary->paths_sorted &= dictionary->by_path[i] == entry;
+        dictionary->paths_sorted &= dictionary->by_path[i] == i;
         if (i == 0)
             continue;
-        space->distinct &= compare_values(space->type, &entry[-1].value, &entry->value) != 0;
-        space->delimited &=
-            !text_starts_with(dictionary->by_path[i]->path, dictionary->by_path[i - 1]->path);
+        space->distinct &= nullable_compare(space->type, &entry[-1].value, &entry->value) != 0;
+        space->delimited &= !text_starts_with(path_at(dictionary, i), path_at(dictionary, i - 1));
     }
 }
 
-const Space *dictionary_create(Task *task, Type type, DictionaryEntry *entries, size_t count) {
-    count = sort_and_merge(type, entries, count);
+const Space *dictionary_create(Task *task, Type type, const DictionaryEntry *entries,
+                               size_t count) {
     Dictionary *dictionary = NEW(task->arena, Dictionary);
-    const DictionaryEntry **by_path = NEW_ARRAY(task->arena, const DictionaryEntry *, count);
-    if (!dictionary || !by_path)
+    if (!dictionary)
         return NULL;
-    for (size_t i = 0; i < count; i++)
-        by_path[i] = &entries[i];
-    sort_items(by_path, count, sizeof *by_path, compare_paths, NULL);
-    dictionary->space = (Space){.methods = &methods,
-                                .type = type,
-                                .last = count ? count - 1 : 0,
-                                .empty = !count,
-                                .sorted = true};
-    dictionary->entries = entries;
-    dictionary->by_path = by_path;
-    describe_order(dictionary, count);
-    return &dictionary->space;
+    Space *space = &dictionary->space;
+    *space = (Space){.methods = &methods, .type = type, .sorted = true};
+    count = put_in_order(task, dictionary, entries, count);
+    if (!task_ok(task))
+        return NULL;
+    space->last = count ? count - 1 : 0;
+    space->empty = !count;
+    describe_order(task, dictionary, count);
+    return task_ok(task) ? space : NULL;
 }

@@ -1,6 +1,8 @@
 /* Collects an update's partitions in memory that grows with them, not with the input. */
 #include "catalog/index/changes.h"
 
+#include "catalog/index/bulk.h"
+
 enum { FIRST_CAPACITY = 16 };
 
 #define NO_ITEM UINT32_MAX
@@ -44,8 +46,8 @@ static bool lookup_reserve(Task *task, Lookup *lookup, size_t count) {
     larger.slots = memory_resize(allocator, NULL, larger.capacity * sizeof *larger.slots);
     if (!larger.slots)
         return task_out_of_memory(task);
-    memset(larger.slots, 0, larger.capacity * sizeof *larger.slots);
-    for (size_t i = 0; i < lookup->capacity && task_continue(task, 1); i++) {
+    bool cleared = bulk_clear(task, larger.slots, larger.capacity * sizeof *larger.slots);
+    for (size_t i = 0; cleared && i < lookup->capacity && task_continue(task, 1); i++) {
         if (!lookup->slots[i])
             continue;
         Probe probe = probe_start(&larger, lookup->slots[i]);
@@ -58,33 +60,24 @@ static bool lookup_reserve(Task *task, Lookup *lookup, size_t count) {
     return task_ok(task);
 }
 
+bool fail_index_full(Task *task) {
+    return task_fail(task, PFX_LIMIT, NOWHERE, "an index holds at most %d partitions",
+                     INDEX_MOST_ROWS);
+}
+
 /* These arrays get too large to leave their old copies in an arena. NULL on failure. */
 static void *array_reserve(Task *task, void *items, size_t count, size_t *capacity, size_t size) {
     if (count < *capacity)
         return items;
     if (count >= INDEX_MOST_ROWS) {
-        task_fail(task, PFX_LIMIT, NOWHERE, "an index holds at most %d partitions",
-                  INDEX_MOST_ROWS);
+        fail_index_full(task);
         return NULL;
     }
     size_t larger = MIN(count + count / 2 + FIRST_CAPACITY, INDEX_MOST_ROWS);
-    items = memory_resize(&task->arena->allocator, items, larger * size);
+    items = bulk_grow(task, items, count * size, larger * size);
     if (items)
         *capacity = larger;
-    else
-        task_out_of_memory(task);
     return items;
-}
-
-DictionaryEntry entry_copy(Arena *arena, Type type, DictionaryEntry entry) {
-    DictionaryEntry copy = entry;
-    if (entry.path.data)
-        copy.path = text_copy(arena, entry.path);
-    if (type_is_text(type) && entry.value.state == VALUE_KNOWN) {
-        bool same = entry.path.data && text_equal(entry.value.text, entry.path);
-        copy.value.text = same ? copy.path : text_copy(arena, entry.value.text);
-    }
-    return copy;
 }
 
 static uint32_t find_spelling(const Spellings *spellings, Probe *probe, Type type,
@@ -165,7 +158,8 @@ Change *changes_intern(Task *task, Changes *changes, const DictionaryEntry *entr
 size_t changes_custom_holder(const Changes *changes, Text path, DictionaryEntry *entries) {
     unsigned key_count = changes->table->key_count;
     const Spellings *locations = &changes->levels[key_count];
-    for (size_t length = locations->count > 1 ? path.length : 0; length; length--) {
+    for (size_t length = locations->count > 1 ? MIN(path.length, INDEX_LONGEST_TEXT) : 0; length;
+         length--) {
         if (path.data[length - 1] != '/')
             continue;
         DictionaryEntry folder = {TEXT_VALUE(text_head(path, length)), text_head(path, length)};

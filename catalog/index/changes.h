@@ -58,5 +58,5 @@ size_t changes_custom_holder(const Changes *changes, Text path, DictionaryEntry 
 /* Frees what only changes_intern needs. */
 void changes_close(Changes *changes);
 
-/* A copy in the arena. Text without `data` stays so. */
-DictionaryEntry entry_copy(Arena *arena, Type type, DictionaryEntry entry);
+/* For more than INDEX_MOST_ROWS partitions. Returns false. */
+bool fail_index_full(Task *task);

@@ -2,6 +2,7 @@
  *
  * Additions are merged in first. Each removal then selects rows of that result, and spares those
  * that were added after it, so the outcome is that of taking the changes in their order. */
+#include "catalog/index/bulk.h"
 #include "catalog/index/merge.h"
 #include "catalog/index/replace.h"
 #include "catalog/index/update.h"
@@ -48,9 +49,11 @@ static bool mark_removed(Commit *commit, size_t number) {
         for (uint32_t row = rows.items[i].first; row < rows.items[i].end; row++) {
             const Change *change = change_of(commit, row);
             commit->removed[row] |= !change || change->removals_before <= number;
+            if (!task_continue(commit->task, 1))
+                return false;
         }
     arena_release(commit->task->arena, mark);
-    return task_continue(commit->task, 1 + rows.count);
+    return task_continue(commit->task, 1);
 }
 
 static void count_rows(Commit *commit) {
@@ -71,7 +74,7 @@ static void count_rows(Commit *commit) {
 
 static bool apply_removals(Commit *commit) {
     pfx_update *update = commit->update;
-    commit->removed = arena_zeroed(commit->task->arena, commit->latest->rows, sizeof(bool));
+    commit->removed = bulk_zeroed(commit->task, commit->latest->rows, sizeof(bool));
     if (!commit->removed)
         return false;
     for (size_t i = 0; i < update->removals.count; i++)

@@ -11,6 +11,7 @@
 enum {
     INDEX_VERSION = 1,
     INDEX_BLOCK = 4096, /* bytes that share a checksum */
+    STEPS_A_BLOCK = 32, /* to work that out */
     INDEX_WORD = 8,
     INDEX_LONGEST_TEXT = 4096, /* of a value or a location */
     /* A level for each key, and a last one for the location: "" where it follows the layout. */

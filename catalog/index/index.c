@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { INDEX_ROOM = 8192, STEPS_A_BLOCK = 32 };
+enum { INDEX_ROOM = 8192 };
 
 bool file_fail(Task *task, const char *action, const char *path) {
     char cause[128] = "unknown error";

@@ -1,17 +1,6 @@
 /* Serves a level's dictionary straight from the mapping. */
 #include "catalog/index/level.h"
 
-int nullable_compare(Type type, const Value *a, const Value *b) {
-    if (a->state != VALUE_KNOWN || b->state != VALUE_KNOWN)
-        return (a->state != VALUE_KNOWN) - (b->state != VALUE_KNOWN);
-    return value_compare(type, a, b);
-}
-
-int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b) {
-    int order = nullable_compare(type, &a->value, &b->value);
-    return order ? order : text_compare(a->path, b->path);
-}
-
 DictionaryEntry level_entry(const Level *level, uint64_t ordinal) {
     DictionaryEntry entry = {NULL_VALUE, level_path(level, ordinal)};
     if (ordinal >= level->known)

@@ -3,7 +3,8 @@
 
 #include "catalog/index/ranges.h"
 #include "catalog/index/section.h"
-#include "projection/dictionary.h"
+#include "projection/entry.h"
+#include "projection/space.h"
 
 /* Ordinals are in the order of entry_compare. Two spellings of a value are two ordinals. */
 typedef struct {
@@ -41,8 +42,3 @@ static inline uint32_t level_ordinal(const Level *level, uint32_t row) {
 
 /* Where the postings of these ordinals lie. */
 Range level_postings(const Level *level, Range ordinals);
-
-/* NULL sorts last. */
-int nullable_compare(Type type, const Value *a, const Value *b);
-/* By value, and then by path text. */
-int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b);

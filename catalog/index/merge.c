@@ -2,38 +2,7 @@
  * update costs one pass over it. */
 #include "catalog/index/merge.h"
 
-static bool merge_halves(Task *task, Type type, const DictionaryEntry **from, size_t middle,
-                         size_t end, const DictionaryEntry **to) {
-    for (size_t left = 0, right = middle; left < middle || right < end;) {
-        bool takes_left =
-            right == end || (left < middle && entry_compare(type, from[left], from[right]) < 0);
-        *to++ = from[takes_left ? left++ : right++];
-        if (!task_continue(task, 1))
-            return false;
-    }
-    return true;
-}
-
-/* A merge sort of its own, as qsort could not be cancelled. NULL on failure. */
-static const DictionaryEntry **sort_spellings(Task *task, const Spellings *spellings, Type type) {
-    size_t count = spellings->count;
-    const DictionaryEntry **sorted = NEW_ARRAY(task->arena, const DictionaryEntry *, count);
-    const DictionaryEntry **spare = NEW_ARRAY(task->arena, const DictionaryEntry *, count);
-    if (!sorted || !spare)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &spellings->entries[i];
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t i = 0; i < count; i += 2 * width)
-            if (!merge_halves(task, type, sorted + i, MIN(width, count - i),
-                              MIN(2 * width, count - i), spare + i))
-                return NULL;
-        const DictionaryEntry **filled = spare;
-        spare = sorted;
-        sorted = filled;
-    }
-    return sorted;
-}
+#include "catalog/index/bulk.h"
 
 /* By stored ordinal: whether a row that stays has it. */
 static bool *used_ordinals(const Merge *merge, const Level *stored) {
@@ -41,8 +10,9 @@ static bool *used_ordinals(const Merge *merge, const Level *stored) {
     if (!used)
         return NULL;
     memset(used, !merge->removed, stored->count + 1);
-    for (uint32_t row = 0; merge->removed && row < stored->ordinals.count; row++)
-        if (!merge->removed[row] && task_continue(merge->task, 1))
+    uint64_t rows = merge->removed ? stored->ordinals.count : 0;
+    for (uint32_t row = 0; row < rows && task_continue(merge->task, 1); row++)
+        if (!merge->removed[row])
             used[level_ordinal(stored, row)] = true;
     used[0] |= merge->stored && stored == merge->stored->locations;
     return used;
@@ -53,7 +23,8 @@ static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
                           const Spellings *spellings, uint32_t *numbered) {
     MergedLevel *merged = &merge->levels[level];
     Type type = level_type(merge->table, level);
-    const DictionaryEntry **sorted = sort_spellings(merge->task, spellings, type);
+    const uint32_t *sorted =
+        entries_rank(merge->task, type, spellings->entries, spellings->count).numbers;
     const bool *used = used_ordinals(merge, stored);
     if (!sorted || !used)
         return false;
@@ -63,13 +34,13 @@ static bool merge_entries(Merge *merge, unsigned level, const Level *stored,
         int order = old == stored->count ? 1 : -1;
         if (old < stored->count && next < spellings->count) {
             DictionaryEntry entry = level_entry(stored, old);
-            order = entry_compare(type, &entry, sorted[next]);
+            order = entry_compare(type, &entry, &spellings->entries[sorted[next]]);
         }
         uint32_t origin = old;
         if (order <= 0)
             merged->renumbered[old++] = merged->count;
         if (order >= 0) {
-            uint32_t number = (uint32_t)(sorted[next++] - spellings->entries);
+            uint32_t number = sorted[next++];
             numbered[number] = merged->count;
             origin = FROM_CHANGES | number;
         }
@@ -104,21 +75,22 @@ static bool merge_level(Merge *merge, unsigned level) {
 
 /* A stable counting sort of the changes' numbers in `from` by one level's ordinals. */
 static bool sort_by_level(Merge *merge, unsigned level, const uint32_t *from, uint32_t *to) {
+    Task *task = merge->task;
     const Changes *changes = merge->changes;
     uint32_t ordinals = merge->levels[level].count;
-    uint32_t *starts = arena_zeroed(merge->task->arena, (size_t)ordinals + 1, sizeof *starts);
-    uint32_t *column =
-        memory_resize(&merge->task->arena->allocator, NULL, changes->count * sizeof *column);
+    ArenaMark mark = arena_mark(task->arena);
+    uint32_t *starts = bulk_zeroed(task, (size_t)ordinals + 1, sizeof *starts);
+    uint32_t *column = NEW_ARRAY(task->arena, uint32_t, changes->count);
     if (!starts || !column)
-        task_out_of_memory(merge->task);
-    for (size_t i = 0; starts && column && i < changes->count && task_continue(merge->task, 1); i++)
+        return false;
+    for (size_t i = 0; i < changes->count && task_continue(task, 1); i++)
         starts[(column[i] = change_at(changes, i)->numbers[level]) + 1]++;
-    for (uint32_t ordinal = 0; starts && ordinal < ordinals; ordinal++)
+    for (uint32_t ordinal = 0; ordinal < ordinals && task_continue(task, 1); ordinal++)
         starts[ordinal + 1] += starts[ordinal];
-    for (size_t i = 0; starts && column && i < changes->count && task_continue(merge->task, 1); i++)
+    for (size_t i = 0; i < changes->count && task_continue(task, 1); i++)
         to[starts[column[from[i]]]++] = from[i];
-    memory_free(&merge->task->arena->allocator, column);
-    return task_ok(merge->task);
+    arena_release(task->arena, mark);
+    return task_ok(task);
 }
 
 /* The changes' numbers in the order of rows, or NULL on failure. */
@@ -127,8 +99,11 @@ static uint32_t *sort_changes(Merge *merge, size_t count) {
     uint32_t *spare = NEW_ARRAY(merge->task->arena, uint32_t, count);
     if (!sorted || !spare)
         return NULL;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         sorted[i] = i;
+        if (!task_keep_alive(merge->task, i))
+            return NULL;
+    }
     for (unsigned level = merge->table->key_count + 1; count > 1 && level--;) {
         if (merge->levels[level].count < 2)
             continue;
@@ -186,7 +161,7 @@ static uint32_t seek_change(const Merge *merge, uint32_t row, uint32_t end, cons
 
 static void keep_rows(Merge *merge, Range rows) {
     uint32_t count = merge->rows;
-    for (uint32_t row = rows.first; row < rows.end; row++) {
+    for (uint32_t row = rows.first; row < rows.end && task_keep_alive(merge->task, row); row++) {
         merge->origins[count] = row;
         count += !merge->removed || !merge->removed[row];
     }
@@ -214,9 +189,7 @@ static bool merge_rows(Merge *merge) {
     }
     keep_rows(merge, (Range){row, stored});
     arena_release(merge->task->arena, mark);
-    return merge->rows <= INDEX_MOST_ROWS ||
-           task_fail(merge->task, PFX_LIMIT, NOWHERE, "an index holds at most %d partitions",
-                     INDEX_MOST_ROWS);
+    return merge->rows <= INDEX_MOST_ROWS ? task_ok(merge->task) : fail_index_full(merge->task);
 }
 
 bool merge_run(Merge *merge) {
@@ -236,8 +209,7 @@ DictionaryEntry merged_entry(const Merge *merge, unsigned level, uint32_t ordina
                                  : level_entry(&merge->stored->levels[level], origin);
 }
 
-/* Reads are unchecked, which is much of a small update's time: merge_run has checked every block.
- */
+/* Checked reads would be much of a small update's time, and merge_run has checked every block. */
 void merged_ordinals(const Merge *merge, unsigned level, Range rows, uint32_t *out) {
     const uint32_t *renumbered = merge->levels[level].renumbered;
     for (uint32_t row = rows.first; row < rows.end; row++) {
@@ -266,9 +238,8 @@ pfx_size merged_size_limit(const Merge *merge) {
     pfx_size limit = {.unknown = 1};
     if (merge->stored)
         limit = size_decode(merge->stored->bytes.mask, merge->stored->objects.mask);
-    for (size_t i = 0; merge->changes && i < merge->changes->count; i++) {
-        if (!task_continue(merge->task, 1))
-            break;
+    size_t count = merge->changes ? merge->changes->count : 0;
+    for (size_t i = 0; i < count && task_continue(merge->task, 1); i++) {
         pfx_size size = change_size(change_at(merge->changes, i));
         limit = (pfx_size){MAX(limit.bytes, size.bytes), MAX(limit.objects, size.objects),
                            limit.unknown && size.unknown};

@@ -1,5 +1,6 @@
 /* A writer locks FILE.next, fills it and renames it over FILE, so readers never wait. The kernel
  * releases the lock of a writer that dies, and the next one reuses what it left. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sync_file_range */
 #include "catalog/index/replace.h"
 
 #include "catalog/index/index.h"
@@ -51,6 +52,12 @@ bool replacement_begin(Task *task, const char *path, Replacement *replacement) {
     return false;
 }
 
+/* Sends what was written on its way, so that fsync, which cannot be cancelled, has little left. */
+static bool keep_up(int file) {
+    return !sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) ||
+           errno == ENOSYS || errno == EPERM; /* a sandbox may lack or forbid the call */
+}
+
 static bool fill(Task *task, const Replacement *replacement, Text contents) {
     struct stat old;
     if (!stat(replacement->path, &old))
@@ -60,7 +67,7 @@ static bool fill(Task *task, const Replacement *replacement, Text contents) {
     while (contents.length && task_continue(task, STEPS_A_PAUSE)) {
         ssize_t written =
             write(replacement->next, contents.data, MIN(contents.length, WRITE_BYTES));
-        if (written < 0 && errno != EINTR)
+        if ((written < 0 && errno != EINTR) || !keep_up(replacement->next))
             return false;
         contents = text_from(contents, (size_t)MAX(written, 0));
     }

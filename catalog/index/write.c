@@ -1,7 +1,8 @@
 /* Encodes a merge as the bytes of an index file. */
+#include "catalog/index/bulk.h"
 #include "catalog/index/merge.h"
 
-enum { STEPS_A_BLOCK = 32, MOST_NUMBER_DIGITS = 18, BATCH = 512 };
+enum { BYTES_A_STEP = 16, MOST_NUMBER_DIGITS = 18, BATCH = 512, LENGTHS_TOLD_APART = 4096 };
 
 typedef struct {
     const Merge *merge;
@@ -20,15 +21,14 @@ static bool extend(Writer *writer, uint64_t bytes) {
         return false;
     if (!image->bytes || needed > writer->capacity) {
         size_t capacity = needed + needed / 2;
-        uint8_t *moved = memory_resize(&writer->task->arena->allocator, image->bytes, capacity);
+        uint8_t *moved = bulk_grow(writer->task, image->bytes, image->body_bytes, capacity);
         if (!moved)
-            return task_out_of_memory(writer->task);
+            return false;
         image->bytes = moved;
         writer->capacity = capacity;
     }
-    memset(image->bytes + image->body_bytes, 0, bytes + INDEX_WORD);
     image->body_bytes += bytes;
-    return true;
+    return bulk_clear(writer->task, image->bytes + image->body_bytes - bytes, bytes + INDEX_WORD);
 }
 
 static void put_word(Writer *writer, size_t offset, size_t word, uint64_t number) {
@@ -146,26 +146,41 @@ static unsigned shapes_of(Text value, Text first) {
     return flags | (digits_as_time(value, &time) ? FLAG_TIMES : 0);
 }
 
-typedef LIST(uint32_t) Falls;
+/* Takes a level's next entry, or is false after the last or on failure. */
+static bool next_entry(const Writer *writer, unsigned level, uint32_t ordinal,
+                       DictionaryEntry *entry) {
+    if (ordinal == writer->merge->levels[level].count)
+        return false;
+    *entry = merged_entry(writer->merge, level, ordinal);
+    return task_continue(writer->task, 2 + entry->path.length / BYTES_A_STEP);
+}
 
-/* Works out the facts, but for FLAG_DELIMITED. Returns the length of LEVEL_TEXTS. */
-static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FACT_COUNT],
-                       Falls *falls) {
-    const Merge *merge = writer->merge;
-    Type type = level_type(merge->table, level);
+/* What must be known of a dictionary before it can be laid out. */
+typedef struct {
+    uint64_t facts[FACT_COUNT]; /* but for FLAG_DELIMITED */
+    uint64_t text_bytes;
+    LIST(uint32_t) falls;
+    size_t shortest;
+    bool has_length[LENGTHS_TOLD_APART]; /* of path texts, modulo the array's */
+} Survey;
+
+static void survey_level(Writer *writer, unsigned level, Survey *survey) {
+    Type type = level_type(writer->merge->table, level);
     unsigned shapes = type.kind == TYPE_VARCHAR ? FLAG_NUMBERS | FLAG_TIMES : 0;
+    uint64_t *facts = survey->facts;
     Text first = {0};
-    DictionaryEntry previous = {0};
-    uint64_t length = 0;
-    for (uint32_t i = 0; i < merge->levels[level].count && task_continue(writer->task, 2); i++) {
-        DictionaryEntry entry = merged_entry(merge, level, i);
+    DictionaryEntry previous = {0}, entry;
+    *survey = (Survey){.shortest = SIZE_MAX};
+    for (uint32_t i = 0; next_entry(writer, level, i, &entry); i++, previous = entry) {
         char room[ENCODED_VALUE_ROOM];
-        length += entry.path.length + value_encode(type, &entry.value, entry.path, room).length;
-        facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
+        survey->text_bytes +=
+            entry.path.length + value_encode(type, &entry.value, entry.path, room).length;
+        survey->shortest = MIN(survey->shortest, entry.path.length);
+        survey->has_length[entry.path.length % LENGTHS_TOLD_APART] = true;
         if (i && text_compare(previous.path, entry.path) >= 0)
-            (void)PUSH(writer->task->arena, *falls, i);
+            (void)PUSH(writer->task->arena, survey->falls, i);
+        facts[FACT_LONGEST] = MAX(facts[FACT_LONGEST], entry.path.length);
         facts[FACT_VALUES] += !i || nullable_compare(type, &previous.value, &entry.value);
-        previous = entry;
         facts[FACT_KNOWN] += entry.value.state == VALUE_KNOWN;
         if (entry.value.state != VALUE_KNOWN || !type_is_text(type))
             continue;
@@ -175,62 +190,86 @@ static uint64_t survey(Writer *writer, unsigned level, uint64_t facts[static FAC
         shapes &= shapes ? shapes_of(entry.value.text, first) : 0;
     }
     facts[FACT_FLAGS] = shapes;
-    return length;
 }
 
-/* The slot that holds `path`, or the free one where it belongs. */
-static uint64_t find_slot(const Writer *writer, unsigned level, const Section *slots, Text path) {
+/* Gives `count` ordinals from `first` on their slots, starting the search for each at `starts`.
+ * Texts are not compared, which would cost most of a small update: where two ordinals have one
+ * text, a search meets the lower first. */
+static void fill_slots(const Section *slots, const uint64_t *starts, uint32_t first,
+                       uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t slot = starts[i];
+        while (section_peek(slots, slot))
+            slot = slot + 1 < slots->count ? slot + 1 : 0;
+        section_set(slots, slot, first + i + 1);
+    }
+}
+
+static bool has_path(const Writer *writer, unsigned level, const Section *slots, Text path) {
     uint64_t slot = first_slot(path, slots->count);
     for (uint64_t held; (held = section_peek(slots, slot)); slot = (slot + 1) % slots->count)
         if (text_equal(merged_entry(writer->merge, level, (uint32_t)held - 1).path, path))
-            break;
-    return slot;
+            return true;
+    return false;
 }
 
-static bool is_delimited(Writer *writer, unsigned level, const Section *slots, size_t shortest) {
-    const Merge *merge = writer->merge;
-    for (uint32_t i = 0; i < merge->levels[level].count && task_continue(writer->task, 2); i++) {
-        Text path = merged_entry(merge, level, i).path;
-        for (size_t end = shortest; end < path.length; end++)
-            if (!is_letter(path.data[end]) && !is_digit(path.data[end]) &&
-                section_peek(slots, find_slot(writer, level, slots, text_head(path, end))))
+static bool is_delimited(Writer *writer, unsigned level, const Section *slots,
+                         const Survey *survey) {
+    if (survey->shortest == survey->facts[FACT_LONGEST])
+        return true;
+    DictionaryEntry entry;
+    for (uint32_t i = 0; next_entry(writer, level, i, &entry); i++)
+        for (Text start = text_head(entry.path, survey->shortest); start.length < entry.path.length;
+             start.length++) {
+            char next = entry.path.data[start.length];
+            if (is_letter(next) || is_digit(next) ||
+                !survey->has_length[start.length % LENGTHS_TOLD_APART])
+                continue;
+            if (!task_continue(writer->task, 4 + start.length / BYTES_A_STEP) ||
+                has_path(writer, level, slots, start))
                 return false;
-    }
+        }
     return true;
 }
 
+static void write_texts(Writer *writer, unsigned level, const Section *texts, const Section *slots,
+                        const Section *offsets) {
+    Type type = level_type(writer->merge->table, level);
+    Packer packer = packer_start(offsets);
+    uint64_t offset = 0, starts[BATCH];
+    DictionaryEntry entry;
+    for (uint32_t i = 0; next_entry(writer, level, i, &entry); i++) {
+        char room[ENCODED_VALUE_ROOM];
+        pack(&packer, offset);
+        pack(&packer, offset = put_text(texts, offset, entry.path));
+        offset = put_text(texts, offset, value_encode(type, &entry.value, entry.path, room));
+        /* In batches, so that the waits for memory overlap. */
+        uint32_t place = i % BATCH;
+        starts[place] = first_slot(entry.path, slots->count);
+        __builtin_prefetch(slots->image->bytes + slots->offset + starts[place] * slots->width / 8);
+        if (place + 1 == BATCH || i + 1 == writer->merge->levels[level].count)
+            fill_slots(slots, starts, i - place, place + 1);
+    }
+    pack(&packer, offset);
+}
+
 static bool write_dictionary(Writer *writer, unsigned level) {
-    const Merge *merge = writer->merge;
-    Falls falls = {0};
-    uint64_t facts[FACT_COUNT] = {0}, length = survey(writer, level, facts, &falls);
-    uint64_t count = merge->levels[level].count, offset = 0;
-    Section told, texts, offsets, slots;
-    if (!add_section(writer, level_section(level, LEVEL_FACTS), FACT_COUNT, UINT32_MAX, &told) ||
+    Survey survey;
+    survey_level(writer, level, &survey);
+    uint64_t count = writer->merge->levels[level].count, length = survey.text_bytes;
+    Section facts, texts, offsets, slots;
+    if (!add_section(writer, level_section(level, LEVEL_FACTS), FACT_COUNT, UINT32_MAX, &facts) ||
         !add_section(writer, level_section(level, LEVEL_TEXTS), length, UINT8_MAX, &texts) ||
         !add_section(writer, level_section(level, LEVEL_SLOTS), 2 * count + 1, count, &slots) ||
         !add_section(writer, level_section(level, LEVEL_OFFSETS), 2 * count + 1, length, &offsets))
         return false;
-    Packer packer = packer_start(&offsets);
-    size_t shortest = SIZE_MAX;
-    for (uint32_t i = 0; i < count && task_continue(writer->task, 4); i++) {
-        DictionaryEntry entry = merged_entry(merge, level, i);
-        char room[ENCODED_VALUE_ROOM];
-        Text value = value_encode(level_type(merge->table, level), &entry.value, entry.path, room);
-        pack(&packer, offset);
-        pack(&packer, offset = put_text(&texts, offset, entry.path));
-        offset = put_text(&texts, offset, value);
-        uint64_t slot = find_slot(writer, level, &slots, entry.path);
-        if (!section_peek(&slots, slot))
-            section_set(&slots, slot, i + 1);
-        shortest = MIN(shortest, entry.path.length);
-    }
-    pack(&packer, offset);
-    if (level < merge->table->key_count && is_delimited(writer, level, &slots, shortest))
-        facts[FACT_FLAGS] |= FLAG_DELIMITED;
+    write_texts(writer, level, &texts, &slots, &offsets);
+    if (level < writer->merge->table->key_count && is_delimited(writer, level, &slots, &survey))
+        survey.facts[FACT_FLAGS] |= FLAG_DELIMITED;
     for (size_t i = 0; i < FACT_COUNT; i++)
-        section_set(&told, i, facts[i]);
-    return write_numbers(writer, level_section(level, LEVEL_FALLS), falls.items,
-                         (uint32_t)falls.count, (uint32_t)count);
+        section_set(&facts, i, survey.facts[i]);
+    return write_numbers(writer, level_section(level, LEVEL_FALLS), survey.falls.items,
+                         (uint32_t)survey.falls.count, (uint32_t)count);
 }
 
 /* `next` counts each ordinal's groups, and then says where its next posting goes. */
@@ -241,6 +280,8 @@ static bool write_postings(Writer *writer, unsigned level, Section ordinals, uin
         uint32_t groups = ordinal < first_posted ? 0 : next[ordinal];
         next[ordinal] = total;
         total += groups;
+        if (!task_keep_alive(writer->task, ordinal))
+            return false;
     }
     if (!write_numbers(writer, level_section(level, LEVEL_STARTS), next, count + 1, total))
         return false;
@@ -259,7 +300,7 @@ static bool write_postings(Writer *writer, unsigned level, Section ordinals, uin
 static bool write_rows(Writer *writer, unsigned level) {
     const Merge *merge = writer->merge;
     uint32_t count = merge->levels[level].count, previous = UINT32_MAX, batch[BATCH];
-    uint32_t *groups = arena_zeroed(writer->task->arena, (size_t)count + 1, sizeof *groups);
+    uint32_t *groups = bulk_zeroed(writer->task, (size_t)count + 1, sizeof *groups);
     Section ordinals;
     if (!groups || !add_section(writer, level_section(level, LEVEL_ORDINALS), merge->rows,
                                 MAX(count, 1) - 1, &ordinals))
@@ -280,7 +321,7 @@ static bool write_rows(Writer *writer, unsigned level) {
 
 static bool write_body(Writer *writer) {
     const pfx_table *table = writer->merge->table;
-    writer->starts_group = arena_zeroed(writer->task->arena, writer->merge->rows, sizeof(bool));
+    writer->starts_group = bulk_zeroed(writer->task, writer->merge->rows, sizeof(bool));
     writer->postings = NEW_ARRAY(writer->task->arena, uint32_t, writer->merge->rows + 1);
     if (!extend(writer, directory_offset(level_section(table->key_count + 1, 0))) ||
         !write_text(writer, SECTION_KEYS, keys_signature(writer->task->arena, table)) ||
