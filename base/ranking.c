@@ -13,7 +13,7 @@ typedef struct {
     size_t moves;
 } Sorter;
 
-static bool count_move(Sorter *sorter) {
+static inline bool count_move(Sorter *sorter) {
     return task_keep_alive(sorter->task, sorter->moves++);
 }
 

@@ -1,20 +1,15 @@
 /* Catalogs: the tables of a folder of definitions, or of one file that holds many. */
 #include "catalog/definitions.h"
+#include "catalog/file.h"
 #include "catalog/table.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where Athena puts a table that names no schema. */
 #define DEFAULT_SCHEMA "default"
 
-enum { CATALOG_ROOM = 4096, READ_SIZE = 1 << 16 };
-
-typedef LIST(const char *) Names;
+enum { CATALOG_ROOM = 4096 };
 
 struct pfx_catalog {
     Arena arena;
@@ -22,55 +17,6 @@ struct pfx_catalog {
     LIST(pfx_catalog_entry) tables;
     Names schemas;
 };
-
-static bool fail_to_read(Task *task, const char *path) {
-    return task_fail(task, PFX_IO, NOWHERE, "cannot read %s: %s", path, strerror(errno));
-}
-
-/* Stops soon after the limit on a definition's size, which its reader then reports. */
-static bool read_file(Task *task, const char *path, Text *text) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return fail_to_read(task, path);
-    Buffer contents = {.arena = task->arena};
-    ssize_t got = 1;
-    while (got && contents.length <= PFX_MAX_TEXT && task_ok(task)) {
-        char *room = buffer_reserve(&contents, READ_SIZE);
-        got = room ? read(file, room, READ_SIZE) : 0;
-        if (got < 0 && errno != EINTR)
-            fail_to_read(task, path);
-        contents.length += (size_t)MAX(got, 0);
-    }
-    close(file);
-    *text = buffer_text(&contents);
-    return task_ok(task);
-}
-
-/* The paths in a folder, but for those whose names start with a dot. */
-static bool list_folder(Task *task, const char *path, Names *paths) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return fail_to_read(task, path);
-    const char *slash = text_ends_with(text_of(path), TEXT("/")) ? "" : "/";
-    while (task_ok(task)) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry && errno)
-            fail_to_read(task, path);
-        if (!entry)
-            break;
-        if (entry->d_name[0] != '.')
-            (void)PUSH(task->arena, *paths,
-                       arena_printf(task->arena, "%s%s%s", path, slash, entry->d_name));
-    }
-    closedir(folder);
-    return task_ok(task);
-}
-
-static bool is_folder(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -95,7 +41,7 @@ static bool add_files(pfx_catalog *catalog, Text schema, const Names *paths) {
         const char *path = paths->items[i], *name = base_name(path), *dot = strrchr(name, '.');
         bool definition = dot && (text_equal_nocase(text_of(dot), TEXT(".sql")) ||
                                   text_equal_nocase(text_of(dot), TEXT(".json")));
-        if (definition && !is_folder(path) &&
+        if (definition && !path_is_folder(path) &&
             !add_table(catalog, schema, (Text){name, (size_t)(dot - name)}, path,
                        (Text){path, (size_t)(dot - path)}))
             return false;
@@ -106,13 +52,13 @@ static bool add_files(pfx_catalog *catalog, Text schema, const Names *paths) {
 /* Files beside the schemas' folders are not tables, but a folder of files alone is one schema. */
 static bool open_folder(Task *task, pfx_catalog *catalog, const char *path) {
     Names children = {0};
-    if (!list_folder(task, path, &children))
+    if (!folder_list(task, path, &children))
         return false;
     for (size_t i = 0; i < children.count; i++) {
         const char *child = children.items[i];
         Names files = {0};
-        if (is_folder(child) && !(list_folder(task, child, &files) &&
-                                  add_files(catalog, text_of(base_name(child)), &files)))
+        if (path_is_folder(child) && !(folder_list(task, child, &files) &&
+                                       add_files(catalog, text_of(base_name(child)), &files)))
             return false;
     }
     return catalog->tables.count || add_files(catalog, (Text){0}, &children);
@@ -137,7 +83,7 @@ static bool open_file(Task *task, pfx_catalog *catalog, const char *path) {
     Task reading = {.arena = &scratch, .error = task->error};
     Drafts drafts = {0};
     Text text = {0};
-    if (read_file(&reading, path, &text) && definitions_take_source(&reading, text) &&
+    if (file_read(&reading, path, PFX_MAX_TEXT, &text) && definitions_take_source(&reading, text) &&
         definitions_read(&reading, &drafts))
         catalog->text = text_copy(task->arena, text);
     const char *file = arena_printf(task->arena, "%s", path);
@@ -185,7 +131,7 @@ pfx_status pfx_catalog_open(pfx_catalog **out, const char *path, const pfx_table
     if (!catalog)
         return error_out_of_memory(error);
     Task task = {.arena = &catalog->arena, .error = error};
-    if (is_folder(path) ? open_folder(&task, catalog, path) : open_file(&task, catalog, path))
+    if (path_is_folder(path) ? open_folder(&task, catalog, path) : open_file(&task, catalog, path))
         sort_tables(&task, catalog);
     pfx_status status = task_finish(&task);
     if (status == PFX_OK)
@@ -242,7 +188,7 @@ pfx_status pfx_catalog_load(pfx_table **table, const pfx_catalog *catalog,
     Arena scratch = arena_start(options.allocator, NULL, 0);
     Task task = {.arena = &scratch, .error = error};
     Text text = catalog->text;
-    pfx_status status = text.data || read_file(&task, entry->file, &text)
+    pfx_status status = text.data || file_read(&task, entry->file, PFX_MAX_TEXT, &text)
                             ? table_create(table, text, &options, entry, error)
                             : task_finish(&task);
     arena_free(&scratch);

@@ -1,11 +1,12 @@
-/* Reads the definitions in a text, picks one by name, and names its file format. */
+/* Reads the definitions in a text, and picks one by name. */
 #include "catalog/definitions.h"
 
-#include "catalog/json/glue.h"
-#include "grammar/parse.h"
 #include "projection/rule.h"
 
 enum { NAMES_SHOWN = 8 };
+
+/* In the order in which they are tried. */
+static const DefinitionFormat *const formats[] = {&json_definitions, &ddl_definitions};
 
 bool definitions_take_source(Task *task, Text text) {
     if (!text.data && text.length)
@@ -51,35 +52,13 @@ static size_t keep_named(Drafts *drafts, Text wanted, bool any_schema) {
     return kept;
 }
 
-/* What to tell someone who gave the source of a definition that is read only as JSON. */
-static const char *conversion_advice(Text source) {
-    if (text_find(source, TEXT("Resources:")) != SIZE_MAX &&
-        text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
-        return "this looks like a CloudFormation template in YAML; convert it to JSON";
-    if (text_find(source, TEXT("resource \"aws_glue_catalog_table\"")) != SIZE_MAX)
-        return "this looks like Terraform's source; give the output of `terraform show -json`";
-    return NULL;
-}
-
-static bool ddl_drafts_read(Task *task, Drafts *drafts) {
-    Definitions definitions = {0};
-    if (!parse_definitions(task, &definitions)) {
-        const char *advice = task->status == PFX_SYNTAX ? conversion_advice(task->source) : NULL;
-        if (advice)
-            error_set(task->error, PFX_SYNTAX, "%s", advice);
-        return false;
-    }
-    for (size_t i = 0; i < definitions.count; i++)
-        if (!PUSH(task->arena, *drafts, (Draft){.definition = definitions.items[i]}))
-            return false;
-    return drafts->count || task_fail(task, PFX_INVALID, NOWHERE, "the text defines no table");
-}
-
 bool definitions_read(Task *task, Drafts *drafts) {
     *drafts = (Drafts){0};
     Text text = text_trim(text_without_bom(task->source));
-    bool json = text_starts_with(text, TEXT("{")) || text_starts_with(text, TEXT("["));
-    return json ? json_drafts_read(task, drafts) : ddl_drafts_read(task, drafts);
+    const DefinitionFormat *const *format = formats;
+    while ((*format)->recognizes && !(*format)->recognizes(text))
+        format++;
+    return (*format)->read(task, drafts);
 }
 
 bool definitions_pick(Task *task, const char *name, Drafts *drafts) {
@@ -95,11 +74,21 @@ bool definitions_pick(Task *task, const char *name, Drafts *drafts) {
     return true;
 }
 
-Definition *definitions_only(Task *task, const Drafts *drafts) {
-    if (drafts->count > 1) {
-        task_fail(task, PFX_INVALID, drafts->items[1].definition.span,
+static void refuse_several(Task *task, const Drafts *drafts) {
+    const Definition *first = &drafts->items[0].definition, *second = &drafts->items[1].definition;
+    if (text_equal(first->name, second->name) && text_equal(first->schema, second->schema))
+        task_fail(task, PFX_INVALID, second->span,
+                  "table %.*s is defined a second time here; keep only one definition",
+                  SHOW(second->name));
+    else
+        task_fail(task, PFX_INVALID, second->span,
                   "there are %zu tables, so pick one by its name (--table): %s", drafts->count,
                   list_names(task->arena, drafts));
+}
+
+Definition *definitions_only(Task *task, const Drafts *drafts) {
+    if (drafts->count > 1) {
+        refuse_several(task, drafts);
         return NULL;
     }
     Draft *draft = drafts->items;
@@ -109,44 +98,4 @@ Definition *definitions_only(Task *task, const Drafts *drafts) {
             return rule_fail(task, flaw->code, flaw->span, flaw->fix, "%s", flaw->message);
     }
     return &draft->definition;
-}
-
-static Text class_name(Text qualified) {
-    Text name = qualified;
-    while (text_split(&qualified, '.', &name))
-        continue;
-    return name;
-}
-
-const char *definition_format(const Definition *definition) {
-    static const struct {
-        const char *name, *format;
-    } formats[] = {
-        {"ParquetHiveSerDe", "parquet"},
-        {"MapredParquetInputFormat", "parquet"},
-        {"parquet", "parquet"},
-        {"OrcSerde", "orc"},
-        {"OrcInputFormat", "orc"},
-        {"orc", "orc"},
-        {"AvroSerDe", "avro"},
-        {"AvroContainerInputFormat", "avro"},
-        {"avro", "avro"},
-        {"JsonSerDe", "json"},
-        {"jsonfile", "json"},
-        {"LazySimpleSerDe", "csv"},
-        {"OpenCSVSerde", "csv"},
-        {"TextInputFormat", "csv"},
-        {"textfile", "csv"},
-    };
-    /* CloudTrail's files wrap their rows in one document, whatever SerDe reads the rows. */
-    if (text_equal_nocase(class_name(definition->input_format), TEXT("CloudTrailInputFormat")))
-        return "";
-    Text decisive = definition->serde.length          ? definition->serde
-                    : definition->input_format.length ? definition->input_format
-                    : definition->stored_as.length    ? definition->stored_as
-                                                      : TEXT("textfile");
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_equal_nocase(class_name(decisive), text_of(formats[i].name)))
-            return formats[i].format;
-    return "";
 }

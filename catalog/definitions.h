@@ -11,8 +11,6 @@ typedef struct {
     const char *message, *fix;
 } Flaw;
 
-enum { FLAWS_KEPT = 100 };
-
 typedef struct {
     Definition definition;
     LIST(Flaw) flaws;
@@ -20,13 +18,21 @@ typedef struct {
 
 typedef LIST(Draft) Drafts;
 
+/* To add one, write a file that defines it, and list it in definitions.c. */
+typedef struct {
+    bool (*recognizes)(Text trimmed); /* NULL takes any text */
+    /* Reads the task's source, and fails if that defines no table. */
+    bool (*read)(Task *task, Drafts *drafts);
+} DefinitionFormat;
+
+extern const DefinitionFormat ddl_definitions, json_definitions;
+
 /* Makes a copy of the caller's text the task's source. */
 bool definitions_take_source(Task *task, Text text);
 
 /* Reads the task's source, DDL or JSON, which has one definition at least. */
 bool definitions_read(Task *task, Drafts *drafts);
-/* Leaves only those named "table" or "schema.table", and fails if there is none. NULL leaves all.
- */
+/* Leaves only those named "table" or "schema.table", and fails if none is. NULL leaves all. */
 bool definitions_pick(Task *task, const char *name, Drafts *drafts);
 
 /* The definition, for a caller that needs exactly one and no error in it. */
@@ -34,6 +40,3 @@ Definition *definitions_only(Task *task, const Drafts *drafts);
 
 /* Whether `wanted`, as "table" or "schema.table", names this table. Case is ignored. */
 bool table_name_matches(Text wanted, Text schema, Text name);
-
-/* As pfx_table_info's `format`. */
-const char *definition_format(const Definition *definition);

@@ -32,8 +32,7 @@ bool property_is_projection(Text name) {
 }
 
 /* A key's name may hold a dot, so the longest that fits is the one. */
-int property_key(const Columns *keys, Text name, Text *attribute) {
-    Text rest = property_without_prefix(name);
+int key_of_attribute(const Columns *keys, Text rest, Text *attribute) {
     int found = -1;
     for (size_t i = 0; rest.length && i < keys->count; i++) {
         Text key = keys->items[i].name;
@@ -73,7 +72,7 @@ bool settings_read(Task *task, Settings *settings) {
     for (size_t i = definition->properties.count; settings->of_key && i-- > 0;) {
         const Property *property = &definition->properties.items[i];
         Text attribute;
-        int position = property_key(keys, property->name, &attribute);
+        int position = key_of_attribute(keys, property_without_prefix(property->name), &attribute);
         if (position >= 0 && attribute_kind(attribute) &&
             !properties_find(&settings->of_key[position], property->name) &&
             !PUSH(task->arena, settings->of_key[position], *property))

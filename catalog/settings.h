@@ -30,8 +30,8 @@ const Property *definition_template(const Definition *definition);
 /* What follows "projection." in a property's name. `data` is NULL if it begins otherwise. */
 Text property_without_prefix(Text name);
 bool property_is_projection(Text name);
-/* For projection.KEY.ATTRIBUTE: the key's position, or -1. */
-int property_key(const Columns *keys, Text name, Text *attribute);
+/* For the KEY.ATTRIBUTE that follows "projection.": the key's position, or -1. */
+int key_of_attribute(const Columns *keys, Text rest, Text *attribute);
 
 /* An attribute's place among the kind's properties, or -1. */
 int attribute_position(const RuleKind *kind, Text attribute);

@@ -2,8 +2,7 @@
 #include "catalog/table.h"
 
 #include "catalog/definitions.h"
-
-#include <stdlib.h>
+#include "catalog/file_format.h"
 
 enum { TABLE_ROOM = 8192, USUAL_TEXT_LENGTH = 64 };
 
@@ -74,40 +73,18 @@ static bool read_keys(Task *task, pfx_table *table) {
     return table_arrange(task, &settings, declared, table);
 }
 
-static int compare_columns(const void *a, const void *b) {
-    return text_compare(((const Column *)a)->name, ((const Column *)b)->name);
-}
-
-const Column *columns_sorted(Arena *arena, const Columns *columns) {
-    Column *sorted = NEW_ARRAY(arena, Column, columns->count);
-    if (sorted && columns->count) {
-        memcpy(sorted, columns->items, columns->count * sizeof *sorted);
-        qsort(sorted, columns->count, sizeof *sorted, compare_columns);
-    }
-    return sorted;
-}
-
 static pfx_column *publish_columns(Arena *arena, const Columns *columns) {
     static const char *const no_properties[] = {NULL};
     pfx_column *published = NEW_ARRAY(arena, pfx_column, columns->count);
     for (size_t i = 0; published && i < columns->count; i++) {
         const Column *column = &columns->items[i];
-        published[i] = (pfx_column){.name = text_copy(arena, column->name).data,
-                                    .type_name = text_copy(arena, column->type).data,
+        published[i] = (pfx_column){.name = column->name.data,
+                                    .type_name = column->type.data,
                                     .type = type_public(type_parse(column->type)),
                                     .rule = "",
                                     .rule_properties = no_properties};
     }
     return published;
-}
-
-/* The API hands them out as C strings. */
-static void terminate_properties(Arena *arena, Properties *properties) {
-    for (size_t i = 0; i < properties->count; i++) {
-        Property *property = &properties->items[i];
-        property->name = text_copy(arena, property->name);
-        property->value = text_copy(arena, property->value);
-    }
 }
 
 static const char *spell_layout(pfx_table *table) {
@@ -121,12 +98,10 @@ static const char *spell_layout(pfx_table *table) {
     return buffer_text(&layout).data;
 }
 
-static void publish(pfx_table *table) {
+static void publish(Task *task, pfx_table *table) {
     Arena *arena = &table->arena;
-    Definition *definition = &table->definition;
-    terminate_properties(arena, &definition->properties);
-    terminate_properties(arena, &definition->serde_properties);
-    table->sorted_columns = columns_sorted(arena, &definition->columns);
+    const Definition *definition = &table->definition;
+    table->columns_by_name = columns_rank(task, &definition->columns);
     table->public_columns = publish_columns(arena, &definition->columns);
     pfx_column *keys = publish_columns(arena, &definition->keys);
     if (arena->failed)
@@ -184,7 +159,7 @@ pfx_status table_create(pfx_table **out, Text text, const pfx_table_options *opt
         table->source = task.source;
         table->definition = *definition;
         if (read_keys(&task, table))
-            publish(table);
+            publish(&task, table);
     }
     pfx_status status = task_finish(&task);
     if (status == PFX_OK)
@@ -245,7 +220,5 @@ int table_find_key(const pfx_table *table, Text name) {
 }
 
 const Column *table_find_column(const pfx_table *table, Text name) {
-    Column wanted = {.name = name};
-    return bsearch(&wanted, table->sorted_columns, table->definition.columns.count, sizeof wanted,
-                   compare_columns);
+    return columns_find(&table->definition.columns, table->columns_by_name, name);
 }

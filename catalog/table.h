@@ -1,6 +1,7 @@
 /* A table: its definition, interpreted. */
 #pragma once
 
+#include "catalog/columns.h"
 #include "catalog/settings.h"
 #include "projection/layout.h"
 
@@ -22,7 +23,7 @@ struct pfx_table {
     Diagnostics warnings; /* that every plan repeats */
     pfx_table_info info;
     const pfx_column *public_keys, *public_columns; /* as declared */
-    const Column *sorted_columns;                   /* by name */
+    Ranks columns_by_name;
 };
 
 /* As pfx_table_parse. With an `entry`, the table goes by that name, whatever its text calls it. */
@@ -41,5 +42,3 @@ const Column *table_find_column(const pfx_table *table, Text name);
 bool key_read(Task *task, const Settings *settings, unsigned position, Key *key);
 /* Makes the table's layout, and puts the declared keys in its order. */
 bool table_arrange(Task *task, const Settings *settings, const Key *declared, pfx_table *table);
-/* A copy, ordered by name. */
-const Column *columns_sorted(Arena *arena, const Columns *columns);

@@ -1,4 +1,5 @@
-/* A table definition as it was written, before any of it is interpreted. */
+/* A table definition as it was written, before any of it is interpreted. The texts of its
+ * columns and properties are NUL-terminated, since the API hands them out. */
 #pragma once
 
 #include "base/task.h"
@@ -30,5 +31,7 @@ typedef struct {
         storage_properties; /* of Glue's storage descriptor, where projection has no effect */
     Text stored_as, input_format, output_format, serde;
 } Definition;
+
+enum { MOST_DEFINITIONS = 100000 }; /* in one text */
 
 typedef LIST(Definition) Definitions;

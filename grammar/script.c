@@ -2,8 +2,6 @@
  * partition changes. */
 #include "grammar/script.h"
 
-enum { MOST_DEFINITIONS = 100000 };
-
 static Arena *arena_of(const Script *script) {
     return script->reader.task->arena;
 }
@@ -50,15 +48,26 @@ void script_partition_value(Script *script, Span name, Span value) {
 }
 
 /* Most lists are taken once, so the first time gives them no room to spare. */
+static void *append(Arena *arena, void *items, size_t *count, size_t *capacity, const void *more,
+                    size_t added, size_t size) {
+    if (*count + added > *capacity) {
+        size_t larger = MAX(*count + added, 2 * *count);
+        void *moved = arena_array(arena, larger, size);
+        if (!moved)
+            return items;
+        items = *count ? memcpy(moved, items, *count * size) : moved;
+        *capacity = larger;
+    }
+    if (added)
+        memcpy((char *)items + *count * size, more, added * size);
+    *count += added;
+    return items;
+}
+
 #define TAKE(arena, from, into)                                                                    \
-    do {                                                                                           \
-        if (!(into).items &&                                                                       \
-            ((into).items = arena_array(arena, (from).count, sizeof *(from).items)))               \
-            (into).capacity = (from).count;                                                        \
-        for (size_t i = 0; i < (from).count; i++)                                                  \
-            (void)PUSH(arena, into, (from).items[i]);                                              \
-        (from).count = 0;                                                                          \
-    } while (0)
+    ((into).items = append(arena, (into).items, &(into).count, &(into).capacity, (from).items,     \
+                           (from).count, sizeof *(from).items),                                    \
+     (from).count = 0)
 
 void script_take_columns(Script *script, Columns *into) {
     TAKE(arena_of(script), script->columns, *into);

@@ -1,5 +1,7 @@
 #include "projection/dictionary.h"
 
+enum { LOOKAHEAD = 16 };
+
 typedef struct {
     Space space;
     const DictionaryEntry *entries;
@@ -80,18 +82,25 @@ static int compare_paths(const void *context, uint32_t a, uint32_t b) {
     return order ? order : (a > b) - (a < b);
 }
 
-/* Returns how many entries there are, once neighbours with one path text are merged. */
+/* Returns how many entries there are, once neighbours with one path text are merged. The texts are
+ * copied in their new order, so that what reads millions of them does not wait for each. */
 static size_t put_in_order(Task *task, Dictionary *dictionary, const DictionaryEntry *entries,
                            size_t count) {
     Ranks ranks = entries_rank(task, dictionary->space.type, entries, count);
     DictionaryEntry *sorted = NEW_ARRAY(task->arena, DictionaryEntry, ranks.count);
-    size_t kept = 0;
     for (size_t i = 0; sorted && i < ranks.count && task_keep_alive(task, i); i++)
-        if (!kept || !text_equal(sorted[kept - 1].path, entries[ranks.numbers[i]].path))
-            sorted[kept++] = entries[ranks.numbers[i]];
+        sorted[i] = entries[ranks.numbers[i]];
+    size_t kept = 0;
+    for (size_t i = 0; sorted && i < ranks.count && task_ok(task) && task_keep_alive(task, i);
+         i++) {
+        __builtin_prefetch(sorted[MIN(i + LOOKAHEAD, ranks.count - 1)].path.data);
+        if (!kept || !text_equal(sorted[kept - 1].path, sorted[i].path))
+            sorted[kept++] = entry_copy(task->arena, dictionary->space.type, sorted[i]);
+    }
     dictionary->entries = sorted;
-    dictionary->by_path =
-        ranking_run(task, &(Ranking){kept, path_key, compare_paths, sorted}).numbers;
+    if (task_ok(task))
+        dictionary->by_path =
+            ranking_run(task, &(Ranking){kept, path_key, compare_paths, sorted}).numbers;
     return kept;
 }
 

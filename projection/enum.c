@@ -19,19 +19,20 @@ static Rule *create_enum(Task *task, const RuleSource *source) {
     Rule *rule = NEW(task->arena, Rule);
     if (!values || !rule)
         return NULL;
-    LIST(DictionaryEntry) entries = {0};
+    size_t most = MIN(text_count(values->value, ','), values->value.length / 2) + 1, count = 0;
+    DictionaryEntry *entries = NEW_ARRAY(task->arena, DictionaryEntry, most);
     for (Text rest = values->value, item; text_split(&rest, ',', &item);) {
-        DictionaryEntry entry;
         if (!item.length)
             continue;
-        if (!read_entry(task, source, values, item, &entry) || !PUSH(task->arena, entries, entry))
+        if (!entries || !read_entry(task, source, values, item, &entries[count]))
             return NULL;
-        rule->slashes = MAX(rule->slashes, text_count(entry.path, '/'));
+        rule->slashes = MAX(rule->slashes, text_count(entries[count].path, '/'));
+        count++;
     }
-    if (!entries.count)
+    if (!count)
         return rule_fail(task, "no-values", values->value_span, "list them, as in 'a,b,c'",
                          "%.*s lists no values", SHOW(values->name));
-    rule->fixed = dictionary_create(task, source->type, entries.items, entries.count);
+    rule->fixed = dictionary_create(task, source->type, entries, count);
     return rule;
 }
 

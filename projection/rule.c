@@ -65,9 +65,15 @@ Text rule_path_text(Arena *arena, const RuleSource *source, Text value) {
         value.length--;
     if (!source->escaped)
         return value;
-    Buffer path = {.arena = arena};
-    hive_escape(&path, value);
-    return buffer_text(&path);
+    /* An enum can list millions of values, so each takes only the room that it needs. */
+    uint64_t room[32];
+    Arena scratch = arena_start(arena->allocator, room, sizeof room);
+    Buffer escaped = {.arena = &scratch};
+    hive_escape(&escaped, value);
+    Text path = escaped.length > value.length ? text_copy(arena, buffer_text(&escaped)) : value;
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    return path.data ? path : value;
 }
 
 void rule_warn_empty(Task *task, const RuleSource *source, Span span, Text start, Text end) {
@@ -79,27 +85,39 @@ void rule_warn_empty(Task *task, const RuleSource *source, Span span, Text start
                  "put the lower bound first");
 }
 
+const RuleKind *rule_kind_of(const RuleSource *source) {
+    const Property *type = rule_property(source, "type");
+    for (const RuleKind *const *kind = rule_kinds; type && *kind; kind++)
+        if (text_equal_nocase(text_trim(type->value), text_of((*kind)->name)))
+            return *kind;
+    return NULL;
+}
+
+static void *refuse_kind(Task *task, const Property *type) {
+    Suggestion nearest = {.wanted = text_trim(type->value)};
+    Buffer every = {.arena = task->arena};
+    for (const RuleKind *const *kind = rule_kinds; *kind; kind++) {
+        suggestion_offer(&nearest, text_of((*kind)->name));
+        const char *before = kind == rule_kinds ? "write " : kind[1] ? ", " : " or ";
+        buffer_printf(&every, "%s'%s'", before, (*kind)->name);
+    }
+    const char *fix = nearest.best.data ? arena_printf(task->arena, "write '%s'", nearest.best.data)
+                                        : buffer_text(&every).data;
+    return rule_fail(task, "unknown-rule", type->value_span, fix, "'%.*s' is not a projection type",
+                     SHOW(type->value));
+}
+
 const Rule *rule_create(Task *task, const RuleSource *source) {
     const Property *type = rule_require(task, source, "type", "date");
     if (!type)
         return NULL;
-    Suggestion suggestion = {.wanted = text_trim(type->value)};
-    for (const RuleKind *const *kind = rule_kinds; *kind; kind++) {
-        suggestion_offer(&suggestion, text_of((*kind)->name));
-        if (!text_equal_nocase(suggestion.wanted, text_of((*kind)->name)))
-            continue;
-        Rule *rule = (*kind)->create(task, source);
-        if (!rule || !task_ok(task))
-            return NULL;
-        rule->kind = *kind;
-        rule->source = *source;
-        return rule;
-    }
-    const char *fix = suggestion.best.data
-                          ? arena_printf(task->arena, "write '%s'", suggestion.best.data)
-                          : "write 'integer', 'date', 'enum' or 'injected'";
-    return rule_fail(task, "unknown-rule", type->value_span, fix, "'%.*s' is not a projection type",
-                     SHOW(type->value));
+    const RuleKind *kind = rule_kind_of(source);
+    Rule *rule = kind ? kind->create(task, source) : refuse_kind(task, type);
+    if (!rule || !task_ok(task))
+        return NULL;
+    rule->kind = kind;
+    rule->source = *source;
+    return rule;
 }
 
 const Space *rule_space(Task *task, const Rule *rule, int64_t now) {

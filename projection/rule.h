@@ -1,4 +1,5 @@
-/* Projection rules: from a key's `projection.KEY.*` properties to its space of values. */
+/* Projection rules: from a key's `projection.KEY.*` properties to its space of values.
+ * To add one, write a file that defines a RuleKind, and list it in rule.c. */
 #pragma once
 
 #include "grammar/definition.h"
@@ -8,9 +9,8 @@
 typedef struct {
     const Column *key;
     Type type;
-    const Properties *properties; /* the table's */
-    bool ends_location; /* the layout puts its last '/' right after the key, so path texts drop
-                           theirs */
+    const Properties *properties; /* the table's, or at least those of this key */
+    bool ends_location; /* the layout's last '/' follows the key, so path texts drop theirs */
     bool escaped;       /* path texts are escaped as Hive does */
 } RuleSource;
 
@@ -45,6 +45,9 @@ const Rule *rule_create(Task *task, const RuleSource *source);
 
 /* The rule's space at that time, in the task's arena unless it is fixed. Not for injected keys. */
 const Space *rule_space(Task *task, const Rule *rule, int64_t now);
+
+/* The kind that projection.KEY.type names, or NULL. */
+const RuleKind *rule_kind_of(const RuleSource *source);
 
 /* The last projection.KEY.NAME, or NULL. */
 const Property *rule_property(const RuleSource *source, const char *name);

@@ -8,9 +8,12 @@ enum {
     MOST_PATHS_READ = 200000,
     MOST_FINDINGS_OF_TABLE = 200, /* all that a task keeps */
     MOST_FINDINGS = 10000,
-    MOST_STEPS = 4000000,        /* few rules take any: those whose values must be listed */
+    MOST_STEPS = 4000000,        /* few things take any: listing dates, and comparing names */
     MOST_BYTES_LOCATED = 1 << 30 /* a finding's line is found by reading up to it */
 };
+
+static const RuleCheck *const rule_checks[] = {&integer_check, &date_check, &enum_check,
+                                               &injected_check};
 
 struct pfx_report {
     Arena arena;
@@ -20,6 +23,8 @@ struct pfx_report {
 void check_report(const Check *check, pfx_severity severity, const char *code, Span span,
                   const char *fix, const char *format, ...) {
     Task *task = check->task;
+    if (check_is_full(check))
+        return;
     Buffer message = {.arena = task->arena};
     va_list arguments;
     va_start(arguments, format);
@@ -30,7 +35,7 @@ void check_report(const Check *check, pfx_severity severity, const char *code, S
 }
 
 bool check_is_full(const Check *check) {
-    return check->task->diagnostics->count >= MOST_FINDINGS_OF_TABLE || check->task->arena->failed;
+    return check->task->diagnostics->count >= check->findings_left || check->task->arena->failed;
 }
 
 static bool has_error(const Diagnostics *findings) {
@@ -62,6 +67,13 @@ static bool settle(Task *task) {
     return false;
 }
 
+static RuleCheck checks_of(const RuleKind *kind) {
+    for (size_t i = 0; i < COUNT_OF(rule_checks); i++)
+        if (rule_checks[i]->kind == kind)
+            return *rule_checks[i];
+    return (RuleCheck){0};
+}
+
 /* Reads a key and checks it. False if it has no rule to plan with. */
 static bool check_key(Check *check, unsigned position, Key *key, const Space **space) {
     Task *task = check->task;
@@ -70,14 +82,17 @@ static bool check_key(Check *check, unsigned position, Key *key, const Space **s
     if (!check->settings.enabled)
         return false;
     RuleSource source = settings_rule_source(&check->settings, position);
-    check_key_properties(check, &source);
+    RuleCheck checks = checks_of(rule_kind_of(&source));
+    if (checks.properties)
+        checks.properties(check, &source);
     settle(task);
     if (!sound || key->rule->kind == &injected_rule)
         return sound;
     *space = rule_space(task, key->rule, check->now);
     if (!settle(task))
         return false;
-    check_key_values(check, key->rule, *space);
+    if (checks.values)
+        checks.values(check, key->rule, *space);
     return true;
 }
 
@@ -116,25 +131,21 @@ static void check_table(Check *check, const Draft *draft) {
     check_property_names(check);
 }
 
-static bool must_stop(const Task *task, const Diagnostics *findings) {
-    return task->spent > MOST_STEPS ||
-           findings->count >= MIN(MOST_FINDINGS, MOST_BYTES_LOCATED / task->source.length);
-}
-
 static void check_tables(Check *check, const Drafts *drafts, Diagnostics *findings) {
     Task *task = check->task;
+    size_t most = MIN(MOST_FINDINGS, MOST_BYTES_LOCATED / task->source.length);
     bool cut_short = false;
     task->spent = task->next_check = 0;
     for (size_t i = 0; i < drafts->count && !cut_short && task_ok(task); i++) {
         Diagnostics own = {0};
         task->diagnostics = &own;
+        check->findings_left = MIN(MOST_FINDINGS_OF_TABLE, most - findings->count);
         check_table(check, &drafts->items[i]);
         settle(task);
+        cut_short = check_is_full(check) || (i + 1 < drafts->count && task->spent > MOST_STEPS);
         for (size_t j = 0; j < own.count && PUSH(task->arena, *findings, own.items[j]); j++)
             continue;
         task->diagnostics = findings;
-        cut_short = own.count >= MOST_FINDINGS_OF_TABLE ||
-                    (i + 1 < drafts->count && must_stop(task, findings));
     }
     if (cut_short)
         (void)PUSH(

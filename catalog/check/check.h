@@ -8,8 +8,9 @@ typedef struct {
     Task *task;
     int64_t now;
     const Definition *definition;
-    Settings settings; /* enabled if the definition means it to be */
-    size_t paths_left; /* that the whole check may still read back */
+    Settings settings;    /* enabled if the definition means it to be */
+    size_t findings_left; /* that this table may have */
+    size_t paths_left;    /* that the whole check may still read back */
 } Check;
 
 void check_report(const Check *check, pfx_severity severity, const char *code, Span span,
@@ -23,16 +24,20 @@ bool check_means_projection(const Definition *definition);
 void check_enabling(const Check *check);
 void check_property_names(const Check *check);
 
-/* The kind that a key's projection.KEY.type names, or NULL. */
-const RuleKind *check_rule_kind(const RuleSource *source);
-
 void check_columns(const Check *check);
-/* What can be said of a key's properties even if they make no rule. */
-void check_key_properties(const Check *check, const RuleSource *source);
-void check_date_format(const Check *check, const RuleSource *source);
-/* `space` is the rule's at the check's time. */
-void check_key_values(const Check *check, const Rule *rule, const Space *space);
-void check_date_rule(const Check *check, const Rule *rule);
+
+/* What is checked of one kind of rule, beyond what rule_create refuses. To check another, list it
+ * in check.c. Either call may be NULL. */
+typedef struct {
+    const RuleKind *kind;
+    /* What can be said of a key's properties even if they make no rule. */
+    void (*properties)(const Check *check, const RuleSource *source);
+    /* `space` is the rule's at the check's time. */
+    void (*values)(const Check *check, const Rule *rule, const Space *space);
+} RuleCheck;
+
+extern const RuleCheck integer_check, date_check, enum_check, injected_check;
+
 /* For a range of time whose last partition ends at `end`. */
 void check_range_end(const Check *check, const Column *key, Span span, int64_t end,
                      const char *fix);

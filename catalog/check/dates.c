@@ -4,8 +4,6 @@
 #include "projection/date.h"
 #include "projection/date_format.h"
 
-#include <inttypes.h>
-
 #define HAS(field) (1U << (field))
 #define HAS_YEAR (HAS(FIELD_YEAR) | HAS(FIELD_SHORT_YEAR))
 #define HAS_WEEK_YEAR (HAS(FIELD_WEEK_YEAR) | HAS(FIELD_SHORT_WEEK_YEAR))
@@ -80,7 +78,7 @@ static void check_iso(const Check *check, const RuleSource *source, const Proper
                  date ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss", SHOW(format->value));
 }
 
-void check_date_format(const Check *check, const RuleSource *source) {
+static void check_date_format(const Check *check, const RuleSource *source) {
     const Property *format = rule_property(source, "format");
     Pattern pattern;
     if (!format || !date_format_compile(check->task, format, &pattern))
@@ -155,7 +153,8 @@ static void check_steps(const Check *check, const DateRule *rule) {
                      "key %.*s has only the time of day at which its range starts", SHOW(key));
 }
 
-void check_date_rule(const Check *check, const Rule *base) {
+static void check_date_rule(const Check *check, const Rule *base, const Space *space) {
+    (void)space;
     const DateRule *rule = (const DateRule *)base;
     check_bound_padding(check, rule, &rule->start);
     check_bound_padding(check, rule, &rule->end);
@@ -174,3 +173,5 @@ void check_date_rule(const Check *check, const Rule *base) {
         check_range_end(check, base->source.key, rule->range_span, end,
                         "end it with NOW, unless no more data will come");
 }
+
+const RuleCheck date_check = {&date_rule, check_date_format, check_date_rule};

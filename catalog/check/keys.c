@@ -1,27 +1,9 @@
-/* Mistakes in columns, and in the integer, enum and injected rules. */
+/* Mistakes in the integer, enum and injected rules. */
 #include "catalog/check/check.h"
 
 #include <inttypes.h>
 
-enum { WARNING_DAYS = 90, LONGEST_NUMBER = 128 };
-
-void check_columns(const Check *check) {
-    const Definition *definition = check->definition;
-    const Column *sorted = columns_sorted(check->task->arena, &definition->columns);
-    for (size_t i = 0; sorted && i < definition->columns.count && !check_is_full(check); i++) {
-        const Column *column = &sorted[i];
-        if (i && text_equal(sorted[i - 1].name, column->name))
-            check_report(
-                check, PFX_SEVERITY_ERROR, "duplicate-column",
-                column->span.offset > sorted[i - 1].span.offset ? column->span : sorted[i - 1].span,
-                "remove one of them", "the column %.*s is declared twice", SHOW(column->name));
-        for (size_t j = 0; j < definition->keys.count; j++)
-            if (text_equal(definition->keys.items[j].name, column->name))
-                check_report(check, PFX_SEVERITY_ERROR, "duplicate-column", column->span,
-                             "declare it only in PARTITIONED BY",
-                             "%.*s is both a column and a partition key", SHOW(column->name));
-    }
-}
+enum { WARNING_DAYS = 90, LONGEST_NUMBER = 128, ITEMS_SEARCHED = 20000 };
 
 static bool is_one_of(char c, const char *characters) {
     return c && strchr(characters, c);
@@ -33,7 +15,10 @@ static bool is_wrapped(Text item) {
 }
 
 /* Each kind of mistake is reported for its first item. */
-static void check_enum_items(const Check *check, const Property *values, bool escaped) {
+static void check_enum_items(const Check *check, const RuleSource *source) {
+    const Property *values = rule_property(source, "values");
+    if (!values)
+        return;
     Text spaced = {0}, wrapped = {0};
     bool empty = false;
     for (Text rest = values->value, item; text_split(&rest, ',', &item);) {
@@ -54,7 +39,7 @@ static void check_enum_items(const Check *check, const Property *values, bool es
         check_report(check, PFX_SEVERITY_WARNING, "enum-quotes", values->value_span,
                      "list bare values, as in 'a,b,c'",
                      "the quotes or brackets in %.*s are part of the value", SHOW(wrapped));
-    if (!escaped && text_find(values->value, TEXT("//")) != SIZE_MAX)
+    if (!source->escaped && text_find(values->value, TEXT("//")) != SIZE_MAX)
         check_report(
             check, PFX_SEVERITY_WARNING, "double-slash", values->value_span, "write one '/'",
             "%.*s puts '//' in a location, which engines treat differently", SHOW(values->name));
@@ -63,8 +48,10 @@ static void check_enum_items(const Check *check, const Property *values, bool es
                      "remove the extra comma", "%.*s has an empty item", SHOW(values->name));
 }
 
-static void check_integer_padding(const Check *check, const RuleSource *source,
-                                  const Property *range) {
+static void check_integer_padding(const Check *check, const RuleSource *source) {
+    const Property *range = rule_property(source, "range");
+    if (!range || rule_property(source, "digits"))
+        return;
     for (Text rest = range->value, bound; text_split(&rest, ',', &bound);) {
         bound = text_trim(bound);
         int64_t number;
@@ -79,42 +66,42 @@ static void check_integer_padding(const Check *check, const RuleSource *source,
     }
 }
 
-void check_key_properties(const Check *check, const RuleSource *source) {
-    const RuleKind *kind = check_rule_kind(source);
-    const Property *values = rule_property(source, "values");
-    const Property *range = rule_property(source, "range");
-    if (kind == &date_rule)
-        check_date_format(check, source);
-    if (kind == &enum_rule && values)
-        check_enum_items(check, values, source->escaped);
-    if (kind == &integer_rule && range && !rule_property(source, "digits"))
-        check_integer_padding(check, source, range);
-    if (kind == &injected_rule && !type_is_text(source->type))
+static void check_injected_type(const Check *check, const RuleSource *source) {
+    if (!type_is_text(source->type))
         check_report(check, PFX_SEVERITY_WARNING, "injected-type", source->key->span,
                      "declare the key as string",
                      "AWS documents injection only for strings, and key %.*s is %.*s",
                      SHOW(source->key->name), SHOW(source->key->type));
 }
 
+/* Each lookup is a search, so only the start of a long list is tried. No `data` if none is found.
+ */
+static Text first_repeat(Arena *arena, const Rule *rule, const Space *space, Text rest) {
+    bool *seen = arena_zeroed(arena, space->last + 1, sizeof *seen);
+    Text item;
+    for (size_t i = 0; seen && i < ITEMS_SEARCHED && text_split(&rest, ',', &item); i++) {
+        uint64_t ordinal;
+        if (!item.length ||
+            !space->methods->find(space, rule_path_text(arena, &rule->source, item), &ordinal))
+            continue;
+        if (seen[ordinal])
+            return item;
+        seen[ordinal] = true;
+    }
+    return (Text){0};
+}
+
 static void check_enum_duplicates(const Check *check, const Rule *rule, const Space *space) {
     const Property *values = rule_property(&rule->source, "values");
     Arena *arena = check->task->arena;
-    bool *seen = arena_zeroed(arena, space->last + 1, sizeof *seen);
-    for (Text rest = values->value, item; seen && text_split(&rest, ',', &item);) {
-        ArenaMark mark = arena_mark(arena);
-        uint64_t ordinal;
-        bool found =
-            space->methods->find(space, rule_path_text(arena, &rule->source, item), &ordinal);
-        arena_release(arena, mark);
-        if (found && seen[ordinal]) {
-            check_report(
-                check, PFX_SEVERITY_WARNING, "enum-duplicate", values->value_span, "list it once",
-                "'%.*s' is listed twice, which gives two partitions one location", SHOW(item));
-            return;
-        }
-        if (found)
-            seen[ordinal] = true;
-    }
+    size_t listed = 0;
+    for (Text rest = values->value, item; text_split(&rest, ',', &item);)
+        listed += item.length != 0;
+    Text repeat = first_repeat(arena, rule, space, values->value);
+    if (repeat.data || listed > space->last + 1)
+        check_report(check, PFX_SEVERITY_WARNING, "enum-duplicate", values->value_span,
+                     "list it once", "%s is listed twice, which gives two partitions one location",
+                     repeat.data ? arena_printf(arena, "'%.*s'", SHOW(repeat)) : "a value");
 }
 
 void check_range_end(const Check *check, const Column *key, Span span, int64_t end,
@@ -174,23 +161,35 @@ static void check_integer_range(const Check *check, const Column *key, Span span
                      SHOW(key->name));
 }
 
-void check_key_values(const Check *check, const Rule *rule, const Space *space) {
-    if (rule->kind == &date_rule) {
-        check_date_rule(check, rule);
-        return;
-    }
-    bool listed = rule->kind == &enum_rule;
-    if (listed)
-        check_enum_duplicates(check, rule, space);
-    int64_t least, most;
-    if (space->empty || !number_at(space, 0, &least) || !number_at(space, space->last, &most))
-        return;
-    const Column *key = rule->source.key;
-    Span span = rule_property(&rule->source, listed ? "values" : "range")->value_span;
-    if (is_named_for(key->name, "year") && most >= 1970 && most <= 9999)
-        check_range_end(check, key, span,
-                        time_from_civil((Civil){.year = (int)most + 1, .month = 1, .day = 1}),
-                        "add years, or use the type 'date' with the format 'yyyy' up to NOW");
-    if (!listed && (uint64_t)most - (uint64_t)least == space->last)
-        check_integer_range(check, key, span, least, most);
+static bool number_bounds(const Space *space, int64_t *least, int64_t *most) {
+    return !space->empty && number_at(space, 0, least) && number_at(space, space->last, most);
 }
+
+static void check_last_year(const Check *check, const Column *key, Span span, int64_t year) {
+    if (is_named_for(key->name, "year") && year >= 1970 && year <= 9999)
+        check_range_end(check, key, span,
+                        time_from_civil((Civil){.year = (int)year + 1, .month = 1, .day = 1}),
+                        "add years, or use the type 'date' with the format 'yyyy' up to NOW");
+}
+
+static void check_integer_values(const Check *check, const Rule *rule, const Space *space) {
+    Span span = rule_property(&rule->source, "range")->value_span;
+    int64_t least, most;
+    if (!number_bounds(space, &least, &most))
+        return;
+    check_last_year(check, rule->source.key, span, most);
+    if ((uint64_t)most - (uint64_t)least == space->last)
+        check_integer_range(check, rule->source.key, span, least, most);
+}
+
+static void check_enum_values(const Check *check, const Rule *rule, const Space *space) {
+    check_enum_duplicates(check, rule, space);
+    int64_t least, most;
+    if (number_bounds(space, &least, &most))
+        check_last_year(check, rule->source.key, rule_property(&rule->source, "values")->value_span,
+                        most);
+}
+
+const RuleCheck integer_check = {&integer_rule, check_integer_padding, check_integer_values};
+const RuleCheck enum_check = {&enum_rule, check_enum_items, check_enum_values};
+const RuleCheck injected_check = {&injected_rule, check_injected_type, NULL};

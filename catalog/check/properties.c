@@ -3,6 +3,7 @@
 
 enum {
     MOST_RULE_PROPERTIES = 8,
+    STEPS_A_COMPARISON = 32,
     MOST_STRANGERS = 256, /* unknown names that are compared with the known ones */
     SLIP = 3              /* edits that leave no doubt about what was meant */
 };
@@ -15,14 +16,6 @@ typedef struct {
     const Property *enabled, *template, *of_rule[PFX_MAX_KEYS][MOST_RULE_PROPERTIES];
     size_t strangers;
 } Names;
-
-const RuleKind *check_rule_kind(const RuleSource *source) {
-    const Property *type = rule_property(source, "type");
-    for (const RuleKind *const *kind = rule_kinds; type && *kind; kind++)
-        if (text_equal_nocase(text_trim(type->value), text_of((*kind)->name)))
-            return *kind;
-    return NULL;
-}
 
 static const Property *first_of_projection(const Properties *properties) {
     for (size_t i = 0; i < properties->count; i++)
@@ -165,33 +158,54 @@ static void report_unknown_key(const Names *names, const Property *property, Tex
                  "%.*s is ignored: %.*s is not a partition key", SHOW(property->name), SHOW(key));
 }
 
-static bool mentions(Arena *arena, Text name, const char *word) {
-    return text_find(text_lower(arena, name), text_of(word)) != SIZE_MAX;
+static bool mentions(Text lower, const char *word) {
+    return text_find(lower, text_of(word)) != SIZE_MAX;
+}
+
+/* Few names do, which spares comparing the others with every property of every key. */
+static bool resembles_projection(Text lower) {
+    Suggestion start = {.wanted = text_head(lower, strlen("projection"))};
+    suggestion_offer(&start, TEXT("projection"));
+    return start.best.data || mentions(lower, "projection");
+}
+
+static void offer_rule_names(const Names *names, Suggestion *nearest) {
+    Task *task = names->check->task;
+    for (size_t i = 0; i < names->keys->count; i++) {
+        const RuleKind *kind = names->kinds[i] ? names->kinds[i] : &date_rule;
+        for (const char *const *attribute = kind->properties; *attribute; attribute++) {
+            task_spend(task, STEPS_A_COMPARISON);
+            suggestion_offer(nearest,
+                             text_of(arena_printf(task->arena, "projection.%.*s.%s",
+                                                  SHOW(names->keys->items[i].name), *attribute)));
+        }
+    }
+}
+
+static bool lacks_only_prefix(const Names *names, Text name) {
+    Text attribute;
+    int position = key_of_attribute(names->keys, name, &attribute);
+    const RuleKind *kind = position < 0 ? NULL : names->kinds[position];
+    return position >= 0 && attribute_position(kind ? kind : &date_rule, attribute) >= 0;
 }
 
 /* The name of projection's that a stranger was meant to be, or NULL. */
 static const char *nearest_name(const Names *names, Text name) {
-    Arena *arena = names->check->task->arena;
-    if (mentions(arena, name, "template") &&
-        (mentions(arena, name, "location") || mentions(arena, name, "storage")))
+    Task *task = names->check->task;
+    Text lower = text_lower(task->arena, name);
+    if (mentions(lower, "template") && (mentions(lower, "location") || mentions(lower, "storage")))
         return LOCATION_TEMPLATE;
-    if (mentions(arena, name, "projection") && mentions(arena, name, "enable"))
+    if (mentions(lower, "projection") && mentions(lower, "enable"))
         return PROJECTION_ENABLED;
+    if (lacks_only_prefix(names, name))
+        return arena_printf(task->arena, "projection.%.*s", SHOW(lower));
     Suggestion nearest = {.wanted = name};
-    suggestion_offer(&nearest, TEXT(PROJECTION_ENABLED));
     suggestion_offer(&nearest, TEXT(LOCATION_TEMPLATE));
-    for (size_t i = 0; i < names->keys->count; i++) {
-        const RuleKind *kind = names->kinds[i] ? names->kinds[i] : &date_rule;
-        for (const char *const *attribute = kind->properties; *attribute; attribute++) {
-            Text full = text_of(arena_printf(arena, "projection.%.*s.%s",
-                                             SHOW(names->keys->items[i].name), *attribute));
-            if (text_equal_nocase(name, property_without_prefix(full)))
-                return full.data;
-            suggestion_offer(&nearest, full);
-        }
+    if (resembles_projection(lower)) {
+        suggestion_offer(&nearest, TEXT(PROJECTION_ENABLED));
+        offer_rule_names(names, &nearest);
     }
-    return nearest.distance <= SLIP || mentions(arena, name, "projection") ? nearest.best.data
-                                                                           : NULL;
+    return nearest.distance <= SLIP || mentions(lower, "projection") ? nearest.best.data : NULL;
 }
 
 static void check_name(Names *names, const Property *property) {
@@ -205,7 +219,7 @@ static void check_name(Names *names, const Property *property) {
     }
     Text rest = property_without_prefix(property->name), key, attribute;
     bool prefixed = rest.data;
-    int position = property_key(names->keys, property->name, &attribute);
+    int position = key_of_attribute(names->keys, rest, &attribute);
     if (position >= 0) {
         check_attribute(names, property, (unsigned)position, attribute);
     } else if (names->strangers++ >= MOST_STRANGERS) {
@@ -224,7 +238,7 @@ void check_property_names(const Check *check) {
     Names names = {.check = check, .keys = &check->definition->keys};
     for (unsigned position = 0; position < names.keys->count; position++) {
         RuleSource source = settings_rule_source(&check->settings, position);
-        names.kinds[position] = check_rule_kind(&source);
+        names.kinds[position] = rule_kind_of(&source);
     }
     for (size_t i = properties->count; i-- > 0 && !check_is_full(check);)
         check_name(&names, &properties->items[i]);

@@ -1,6 +1,8 @@
 /* Opens an index file, and refuses one that is damaged, newer, or another table's. */
 #include "catalog/index/index.h"
 
+#include "catalog/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,12 +11,6 @@
 #include <unistd.h>
 
 enum { INDEX_ROOM = 8192 };
-
-bool file_fail(Task *task, const char *action, const char *path) {
-    char cause[128] = "unknown error";
-    (void)!strerror_r(errno, cause, sizeof cause);
-    return task_fail(task, PFX_IO, NOWHERE, "cannot %s %s: %s", action, path, cause);
-}
 
 static bool refuse_damaged(Task *task, const pfx_index *index, const char *cause) {
     return task_fail(task, PFX_CORRUPT, NOWHERE,

@@ -38,9 +38,6 @@ bool index_check_all(Task *task, const pfx_index *index);
 /* Fails the task unless an index that was opened for one table also serves `table`. */
 bool index_fits(Task *task, const pfx_index *index, const pfx_table *table);
 
-/* Fails the task with what errno says about `action` on `path`. Returns false. */
-bool file_fail(Task *task, const char *action, const char *path);
-
 /* These two take rows that agree on the levels above `level`. */
 /* The first of them whose ordinal is `ordinal` or more. */
 uint32_t rows_seek(const pfx_index *index, unsigned level, Range rows, uint64_t ordinal);

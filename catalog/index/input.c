@@ -1,6 +1,8 @@
 /* The window through which the importers read. */
 #include "catalog/index/input.h"
 
+#include "catalog/file.h"
+
 #include <errno.h>
 
 enum { FIRST_WINDOW = 1 << 18, STEPS_A_READ = 1 << 16 };

@@ -4,20 +4,33 @@
 #include "catalog/json/resolve.h"
 #include "catalog/settings.h"
 
+enum { FLAWS_KEPT = 50 }; /* of each severity */
+
 typedef struct {
     Task *task;
     const Json *template;
     Draft draft;
+    size_t errors, notes;
 } Reader;
 
-static void add_flaw(Reader *reader, Flaw flaw) {
-    if (reader->draft.flaws.count < FLAWS_KEPT)
-        (void)PUSH(reader->task->arena, reader->draft.flaws, flaw);
+/* Only so many are kept, but an error is never lost among notes. */
+PRINTF_LIKE(6)
+static void add_flaw(Reader *reader, pfx_severity severity, const char *code, const Json *node,
+                     const char *fix, const char *format, ...) {
+    size_t *count = severity == PFX_SEVERITY_ERROR ? &reader->errors : &reader->notes;
+    if ((*count)++ >= FLAWS_KEPT)
+        return;
+    Buffer message = {.arena = reader->task->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    (void)PUSH(message.arena, reader->draft.flaws,
+               (Flaw){severity, code, node->span, buffer_text(&message).data, fix});
 }
 
 /* A value's text, or "" if it is absent or unresolved. The latter is a flaw if it is needed. */
 static Text read_text(Reader *reader, const Json *node, bool needed) {
-    Arena *arena = reader->task->arena;
     Resolver resolver = {.task = reader->task, .template = reader->template};
     Text text = TEXT("");
     if (!node)
@@ -25,16 +38,14 @@ static Text read_text(Reader *reader, const Json *node, bool needed) {
     bool resolved = resolve_text(&resolver, node, &text);
     Text field = node->name.length ? node->name : TEXT("an item");
     if (needed && !resolved)
-        add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "unresolved-reference", node->span,
-                                arena_printf(arena, "%.*s cannot be resolved: it uses %s",
-                                             SHOW(field), resolver.unresolved),
-                                resolver.fix});
+        add_flaw(reader, PFX_SEVERITY_ERROR, "unresolved-reference", node, resolver.fix,
+                 "%.*s cannot be resolved: it uses %s%.*s", SHOW(field), resolver.obstacle,
+                 SHOW(resolver.obstacle_name));
     else if (needed && resolver.assumed)
-        add_flaw(reader, (Flaw){PFX_SEVERITY_NOTE, "parameter-default", node->span,
-                                arena_printf(arena, "%.*s takes the default of the parameter %.*s",
-                                             SHOW(field), SHOW(resolver.assumed->name)),
-                                "if the stack was given another value, use the output of "
-                                "`aws glue get-table`"});
+        add_flaw(reader, PFX_SEVERITY_NOTE, "parameter-default", node,
+                 "if the stack was given another value, use the output of `aws glue get-table`",
+                 "%.*s takes the default of the parameter %.*s", SHOW(field),
+                 SHOW(resolver.assumed->name));
     return resolved ? text : TEXT("");
 }
 
@@ -42,16 +53,14 @@ static Text read_text(Reader *reader, const Json *node, bool needed) {
 static const Json *expect(Reader *reader, const Json *node, JsonKind kind, bool needed) {
     if (!node || (node->kind == kind && !json_is_reference(node)))
         return node;
-    size_t flaws = reader->draft.flaws.count;
+    size_t errors = reader->errors;
     if (json_is_reference(node))
         read_text(reader, node, needed);
-    if (needed && flaws == reader->draft.flaws.count) {
-        Text field = node->name.length ? node->name : TEXT("each item here");
-        add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "json-shape", node->span,
-                                arena_printf(reader->task->arena, "%.*s must be an %s", SHOW(field),
-                                             kind == JSON_ARRAY ? "array" : "object"),
-                                "write it as `aws glue get-table` does"});
-    }
+    Text field = node->name.length ? node->name : TEXT("each item here");
+    if (needed && errors == reader->errors)
+        add_flaw(reader, PFX_SEVERITY_ERROR, "json-shape", node,
+                 "write it as `aws glue get-table` does", "%.*s must be an %s", SHOW(field),
+                 kind == JSON_ARRAY ? "array" : "object");
     return NULL;
 }
 
@@ -76,8 +85,8 @@ static Columns read_columns(Reader *reader, const Json *list, bool needed) {
             continue;
         const Json *name = json_field(task, item, "Name");
         if (needed && (!name || json_is(name, "")))
-            add_flaw(reader, (Flaw){PFX_SEVERITY_ERROR, "json-shape", item->span,
-                                    "a partition key has no name", "give it a Name"});
+            add_flaw(reader, PFX_SEVERITY_ERROR, "json-shape", item, "give it a Name",
+                     "a partition key has no name");
         Column column = {text_lower(task->arena, read_text(reader, name, needed)),
                          read_field(reader, item, "Type", needed), name ? name->span : item->span};
         if (column.name.length && !PUSH(task->arena, columns, column))
@@ -89,14 +98,16 @@ static Columns read_columns(Reader *reader, const Json *list, bool needed) {
 static Properties read_properties(Reader *reader, const Json *parent, bool needed) {
     Task *task = reader->task;
     const Json *map = expect(reader, json_field(task, parent, "Parameters"), JSON_OBJECT, needed);
-    Properties properties = {0};
+    Properties properties = {.capacity = map ? map->count : 0};
+    properties.items = NEW_ARRAY(task->arena, Property, properties.capacity);
+    if (!properties.items)
+        return (Properties){0};
     for (const Json *member = json_first(map); member; member = member->next) {
         if (member->kind == JSON_NULL)
             continue;
         Text value = read_text(reader, member, needed && property_is_projection(member->name));
-        if (!PUSH(task->arena, properties,
-                  (Property){member->name, value, member->name_span, member->span}))
-            break;
+        properties.items[properties.count++] =
+            (Property){member->name, value, member->name_span, member->span};
     }
     return properties;
 }
@@ -135,6 +146,9 @@ static void read_names(Reader *reader, const GlueTable *table) {
 bool glue_table_read(Task *task, const GlueTable *table, Drafts *drafts) {
     if (!table->table || json_is(json_field(task, table->table, "TableType"), "VIRTUAL_VIEW"))
         return true;
+    if (drafts->count == MOST_DEFINITIONS)
+        return task_fail(task, PFX_LIMIT, table->table->span,
+                         "the JSON defines more tables than the limit of 100,000");
     Reader reader = {.task = task, .template = table->template};
     Definition *definition = &reader.draft.definition;
     read_names(&reader, table);

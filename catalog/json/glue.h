@@ -1,4 +1,4 @@
-/* Table definitions in JSON. Every form holds Glue's table structure somewhere. */
+/* Glue's table structure, which every form of JSON holds somewhere. */
 #pragma once
 
 #include "base/json_tree.h"
@@ -14,6 +14,3 @@ typedef struct {
 
 /* Adds its draft, unless it is a view. */
 bool glue_table_read(Task *task, const GlueTable *table, Drafts *drafts);
-
-/* Finds every table in the task's source. */
-bool json_drafts_read(Task *task, Drafts *drafts);

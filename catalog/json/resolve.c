@@ -11,7 +11,8 @@ enum { RESOLVE_DEPTH = 32 };
 static bool put_value(Resolver *resolver, const Json *node, Buffer *out);
 
 static bool give_up(Resolver *resolver, const char *what, Text name, const char *fix) {
-    resolver->unresolved = arena_printf(resolver->task->arena, "%s%.*s", what, SHOW(name));
+    resolver->obstacle = what;
+    resolver->obstacle_name = name;
     resolver->fix = fix;
     return false;
 }

@@ -9,9 +9,11 @@ typedef struct {
     Task *task;
     const Json *template; /* NULL outside CloudFormation */
     unsigned depth;
-    const char *unresolved; /* after a failure: what could not be resolved, and */
-    const char *fix;        /* what to do about it */
-    const Json *assumed;    /* the last template parameter whose default was used */
+    const Json *assumed; /* the last template parameter whose default was used */
+    /* After a failure: what could not be resolved, in two parts, and what to do about it. */
+    const char *obstacle;
+    Text obstacle_name;
+    const char *fix;
 } Resolver;
 
 bool resolve_text(Resolver *resolver, const Json *node, Text *text);

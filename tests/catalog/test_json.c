@@ -64,12 +64,31 @@ START_TEST(names_what_cannot_be_resolved) {
         {STACK("\"Parameters\":{\"P\":{\"Default\":{\"Ref\":\"P\"}}},", "{\"Ref\":\"P\"}"),
          "circle"},
         {"{\"PartitionKeys\":{\"Fn::If\":[\"Daily\",[],[]]}}", "Fn::If Daily"},
+        {"{\"Parameters\":{\"P\":{\"Default\":\"x\"}},\"Resources\":{\"T\":{\"Type\":\"AWS::Glue::"
+         "Table\","
+         "\"Properties\":{\"TableInput\":{\"PartitionKeys\":{\"Ref\":\"P\"}}}}}}",
+         "PartitionKeys must be an array"},
+        {"[" INPUT("t") "," INPUT("T") "]", "t is defined a second time"},
         {"{\"PartitionKeys\":\"dt\"}", "PartitionKeys must be an array"},
         {"{\"PartitionKeys\":[{\"Type\":\"int\"}]}", "no name"},
         {"{\"Partitions\":[]}", "defines no table"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         refuse_table(cases[i][0], NULL, cases[i][1]);
+}
+
+START_TEST(loses_no_error_among_notes) {
+    Buffer notes = {.arena = test_task("")->arena};
+    for (int i = 0; i < 200; i++)
+        buffer_printf(&notes, "\"projection.k%d.type\":{\"Ref\":\"P\"},", i);
+    refuse_table(
+        arena_printf(notes.arena,
+                     "{\"Parameters\":{\"P\":{\"Default\":\"x\"}},\"Resources\":{\"T\":{\"Type\":"
+                     "\"AWS::Glue::Table\",\"Properties\":{\"TableInput\":{\"Parameters\":{%s"
+                     "\"projection.enabled\":{\"Ref\":\"Absent\"}},"
+                     "\"StorageDescriptor\":{\"Location\":\"/t\"}}}}}}",
+                     buffer_text(&notes).data),
+        NULL, "Ref Absent");
 }
 
 START_TEST(points_at_the_mistake) {
@@ -126,4 +145,4 @@ START_TEST(survives_each_failed_allocation) {
 
 TESTS(every_form_gives_the_same_table, finds_the_table_in_any_wrapping,
       names_what_cannot_be_resolved, points_at_the_mistake, stops_at_its_limits,
-      survives_each_failed_allocation)
+      survives_each_failed_allocation, loses_no_error_among_notes)

@@ -4,8 +4,10 @@ import csv
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
+from test_hostile import LIMIT, limit_resources
 
 NOW = ("--now", "2026-07-14T10:30:00Z")
 BROKEN = "tests/cases/broken"
@@ -136,3 +138,49 @@ def test_a_definition_cannot_write_to_the_terminal(run):
     for command, status in (("describe", 0), ("check", 1)):
         printed = run(command, "-", input=text, status=status).stdout
         assert "c\\x1b[2j" in printed.lower() and not re.search("[\x07\x1b]", printed)
+
+
+def hostile_ddl(columns="a int", values="a", properties="", after=""):
+    return (
+        f"CREATE TABLE t({columns}) PARTITIONED BY (k string) LOCATION '/t' TBLPROPERTIES("
+        "'projection.enabled'='true','projection.k.type'='enum',"
+        f"'projection.k.values'='{values}'{properties});{after}"
+    )
+
+
+def hostile_json(columns="", properties=""):
+    return (
+        f'{{"StorageDescriptor":{{"Location":"/t","Columns":[{columns}]}},'
+        f'"Parameters":{{{properties}}}}}'
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "item", "listed", "finding"),
+    [
+        (hostile_ddl(columns="@"), "a b", "1", "duplicate-column"),
+        (hostile_ddl(values="@"), "b,a", "2", "enum-duplicate"),
+        (hostile_ddl(properties=",@"), "'projection.k.x'=1", "1", "stopped-early"),
+        (hostile_ddl(after="ALTER TABLE t SET SERDEPROPERTIES(@)"), "''=1", "1", ""),
+        (hostile_json(columns="@"), '{"Name":"a"}', "1", "duplicate-column"),
+        (hostile_json(properties="@"), '"":[]', "1", ""),
+        ("[@]", '{"Table":0}', "limit of 100,000", "limit of 100,000"),
+    ],
+    ids=["columns", "values", "findings", "alter", "json columns", "json properties", "tables"],
+)
+def test_the_longest_definitions(program, tmp_path, form, item, listed, finding):
+    items = ",".join([item] * ((LIMIT - len(form)) // (len(item) + 1)))
+    (tmp_path / "t").write_text(form.replace("@", items))
+    outputs = [
+        subprocess.run(
+            [program, *command, tmp_path / "t"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            preexec_fn=limit_resources,
+            check=False,
+        ).stdout
+        for command in (["partitions", "--count"], ["check"])
+    ]
+    assert outputs[0] == f"{listed}\n" if listed.isdigit() else listed in outputs[0]
+    assert finding in outputs[1] if finding else not outputs[1]

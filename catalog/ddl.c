@@ -1,0 +1,29 @@
+/* Table definitions in Athena's DDL. */
+#include "catalog/definitions.h"
+#include "grammar/parse.h"
+
+/* What to tell someone who gave the source of a definition that is read only as JSON. */
+static const char *conversion_advice(Text source) {
+    if (text_find(source, TEXT("Resources:")) != SIZE_MAX &&
+        text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
+        return "this looks like a CloudFormation template in YAML; convert it to JSON";
+    if (text_find(source, TEXT("resource \"aws_glue_catalog_table\"")) != SIZE_MAX)
+        return "this looks like Terraform's source; give the output of `terraform show -json`";
+    return NULL;
+}
+
+static bool read_ddl(Task *task, Drafts *drafts) {
+    Definitions definitions = {0};
+    if (!parse_definitions(task, &definitions)) {
+        const char *advice = task->status == PFX_SYNTAX ? conversion_advice(task->source) : NULL;
+        if (advice)
+            error_set(task->error, PFX_SYNTAX, "%s", advice);
+        return false;
+    }
+    for (size_t i = 0; i < definitions.count; i++)
+        if (!PUSH(task->arena, *drafts, (Draft){.definition = definitions.items[i]}))
+            return false;
+    return drafts->count || task_fail(task, PFX_INVALID, NOWHERE, "the text defines no table");
+}
+
+const DefinitionFormat ddl_definitions = {.read = read_ddl};

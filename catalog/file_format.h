@@ -1,0 +1,7 @@
+/* Tells the format of a table's data files from its SerDe and storage clauses. */
+#pragma once
+
+#include "grammar/definition.h"
+
+/* As pfx_table_info's `format`. */
+const char *definition_format(const Definition *definition);
