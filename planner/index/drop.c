@@ -67,6 +67,18 @@ static bool select_by_filter(const Removal *removal, Task *task, const pfx_index
     return going;
 }
 
+static const pfx_value *copy_parameters(Arena *arena, const pfx_value *given, size_t count) {
+    pfx_value *copies = NEW_ARRAY(arena, pfx_value, count);
+    for (size_t i = 0; copies && i < count; i++) {
+        pfx_type type = given[i].type;
+        copies[i] = given[i];
+        if ((type == PFX_TYPE_STRING || type == PFX_TYPE_DECIMAL || type == PFX_TYPE_UNTYPED) &&
+            given[i].text)
+            copies[i].text = text_copy(arena, (Text){given[i].text, given[i].length}).data;
+    }
+    return copies;
+}
+
 /* The caller's options need not outlive the call. */
 static void keep_options(pfx_update *update, FilterRemoval *filter) {
     Arena *arena = &update->arena;
@@ -81,14 +93,8 @@ static void keep_options(pfx_update *update, FilterRemoval *filter) {
     options->max_bytes = options->max_bytes ? &filter->max_bytes : NULL;
     if (options->zone_directory)
         options->zone_directory = arena_printf(arena, "%s", options->zone_directory);
-    pfx_value *parameters = NEW_ARRAY(arena, pfx_value, options->parameter_count);
-    for (size_t i = 0; parameters && i < options->parameter_count; i++) {
-        parameters[i] = options->parameters[i];
-        if (parameters[i].text)
-            parameters[i].text =
-                text_copy(arena, (Text){parameters[i].text, parameters[i].length}).data;
-    }
-    options->parameters = parameters;
+    if (options->parameters)
+        options->parameters = copy_parameters(arena, options->parameters, options->parameter_count);
 }
 
 /* A trial on the index as it was at the start reports a mistake at once. */
@@ -112,5 +118,8 @@ pfx_status pfx_update_drop(pfx_update *update, const char *sql, size_t length,
     keep_options(update, filter);
     if (task_ok(&update->task) && passes_trial(update, filter))
         update_remove(update, &filter->removal);
+    /* The caller's callbacks may be gone by the time of the commit. */
+    filter->options.cancel = update->options.cancel;
+    filter->options.allocator = update->arena.allocator;
     return update_leave(update);
 }

@@ -126,6 +126,28 @@ START_TEST(refuses_to_drop_by_a_guess) {
 }
 END_TEST
 
+static bool is_set(void *flag) {
+    return *(bool *)flag;
+}
+
+START_TEST(a_drop_forgets_its_options_once_it_returns) {
+    use_table(SALES_DDL);
+    assert_ok(try_import(months("eu", 3)));
+    bool gone = false;
+    pfx_value one = {.type = PFX_TYPE_INTEGER, .integer = 1, .text = "", .length = SIZE_MAX / 2};
+    pfx_plan_options options = PFX_OPTIONS(pfx_plan_options);
+    options.cancel = (pfx_cancel){is_set, &gone};
+    options.parameters = &one;
+    options.parameter_count = 1;
+    pfx_update *update = begin();
+    assert_ok(pfx_update_drop(update, "month = ?", 9, &options, &fixture.error));
+    gone = true;
+    one.integer = 7;
+    assert_ok(finish(update, PFX_OK));
+    assert_counts(0, 0, 1);
+}
+END_TEST
+
 START_TEST(an_open_index_stays_as_it_was) {
     use_table(SALES_DDL);
     import(EU_7);
@@ -258,4 +280,4 @@ TESTS(holds_every_type_of_key, refuses_a_value_of_another_type, keeps_replaces_o
       removes_one_location_of_several, drops_by_a_filter_from_the_file_as_it_is_at_commit,
       refuses_to_drop_by_a_guess, an_open_index_stays_as_it_was, keeps_the_mode_and_a_symbolic_link,
       survives_a_kill_or_a_cancellation_at_each_poll, survives_a_full_disk,
-      survives_each_failed_allocation)
+      survives_each_failed_allocation, a_drop_forgets_its_options_once_it_returns)
