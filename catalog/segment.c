@@ -31,6 +31,14 @@ static bool read_formatted_time(const Key *key, Text text, Value *value) {
     return true;
 }
 
+Text segment_unescaped(Arena *scratch, Text text) {
+    if (!text.length || !memchr(text.data, '%', text.length))
+        return text;
+    Buffer plain = {.arena = scratch};
+    hive_unescape(&plain, text);
+    return buffer_text(&plain);
+}
+
 bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scratch,
                    Value *value) {
     const Key *key = &table->keys[level];
@@ -40,11 +48,8 @@ bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scr
         *value = NULL_VALUE;
         return true;
     }
-    if (table->layout.hive && memchr(text.data, '%', text.length)) {
-        Buffer plain = {.arena = scratch};
-        hive_unescape(&plain, text);
-        text = buffer_text(&plain);
-    }
+    if (table->layout.hive)
+        text = segment_unescaped(scratch, text);
     return read_formatted_time(key, text, value) || value_parse(key->type, text, value);
 }
 

@@ -17,6 +17,9 @@ static inline bool segment_find(const Space *space, Text text, uint64_t *ordinal
            space->methods->find(space, text, ordinal);
 }
 
+/* With every %XX decoded. It is copied only if it has to change. */
+Text segment_unescaped(Arena *scratch, Text text);
+
 /* Reads a text in any spelling, without regard to the rule's range. */
 bool segment_value(const pfx_table *table, unsigned level, Text text, Arena *scratch, Value *value);
 

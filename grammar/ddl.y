@@ -168,9 +168,10 @@ partition_value ::= name(N) EQ ID(V).               { script_partition_value(scr
 partition_value ::= name(N) EQ ID STRING(V).        { script_partition_value(script, N, V); }
 partition_value ::= name(N) EQ NULL.                { script_partition_value(script, N, NO_TOKEN); }
 
+statement ::= USE table_name. { script_use(script); }
+
 // ---- Statements that are passed over ----
 
-statement ::= USE table_name.
 statement ::= MSCK REPAIR TABLE table_name.
 statement ::= DROP TABLE|VIEW|DATABASE old_name.
 statement ::= DROP TABLE|VIEW|DATABASE old_name DROP_OPTION.
@@ -207,10 +208,10 @@ bool parse_definitions(Task *task, Definitions *definitions) {
     return parsed;
 }
 
-bool parse_partition_changes(Task *task, PartitionChanges *changes) {
-    Script script = {.wants_changes = true};
+bool parse_partition_changes(Task *task, ChangeReader *changes) {
+    Script script = {.changes = changes, .schema = changes->schema};
     bool parsed = parse_script(task, &script);
-    *changes = script.changes;
+    changes->schema = script.schema;
     return parsed;
 }
 }

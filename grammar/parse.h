@@ -25,7 +25,12 @@ typedef struct {
     Span span;
 } PartitionChange;
 
-typedef LIST(PartitionChange) PartitionChanges;
+typedef struct {
+    /* A status other than PFX_OK ends the parse, and becomes the task's. */
+    pfx_status (*take)(void *context, const PartitionChange *change);
+    void *context;
+    Text schema; /* that USE has named, so that a script can be read in pieces */
+} ChangeReader;
 
-/* A script of ALTER TABLE ... ADD PARTITION and DROP PARTITION statements. */
-bool parse_partition_changes(Task *task, PartitionChanges *changes);
+/* Hands over, as it meets them, a script's ALTER TABLE ... ADD and DROP PARTITION. */
+bool parse_partition_changes(Task *task, ChangeReader *changes);

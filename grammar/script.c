@@ -15,7 +15,9 @@ void script_name(Script *script, Span part) {
     Definition *draft = &script->draft;
     draft->span = reader_since(&script->reader, draft->name.data ? draft->span : part);
     for (Text rest = unquote_name(&script->reader, part), name; text_split(&rest, '.', &name);) {
-        draft->schema = draft->name.data ? draft->name : TEXT("");
+        draft->schema = draft->name.data      ? draft->name
+                        : script->schema.data ? script->schema
+                                              : TEXT("");
         draft->name = text_copy(arena_of(script), name);
     }
 }
@@ -41,7 +43,7 @@ void script_property(Script *script, Span name, Span value) {
 }
 
 void script_partition_value(Script *script, Span name, Span value) {
-    if (!script->wants_changes)
+    if (!script->changes)
         return;
     Property property = {copy_name(script, name), literal(script, value), name, value};
     (void)PUSH(arena_of(script), script->properties, property);
@@ -90,19 +92,25 @@ void script_location(Script *script, Span location) {
 }
 
 void script_partition(Script *script, Span first, Span location) {
-    if (!script->wants_changes)
+    Task *task = script->reader.task;
+    if (!script->changes)
         return;
-    Properties values = {0};
-    script_take_properties(script, &values);
-    (void)PUSH(arena_of(script), script->changes,
-               (PartitionChange){script->draft.schema, script->draft.name, script->dropping, values,
-                                 literal(script, location), reader_since(&script->reader, first)});
+    PartitionChange change = {script->draft.schema,      script->draft.name,
+                              script->dropping,          script->properties,
+                              literal(script, location), reader_since(&script->reader, first)};
+    if (task_ok(task))
+        task->status = script->changes->take(script->changes->context, &change);
+    script->properties.count = 0;
 }
 
 void script_partition_edit(Script *script, Span first) {
-    if (script->wants_changes)
+    if (script->changes)
         task_fail(script->reader.task, PFX_INVALID, reader_since(&script->reader, first),
                   "a partition cannot be renamed or moved here; drop it, and add it again");
+}
+
+void script_use(Script *script) {
+    script->schema = script->draft.name;
 }
 
 void script_next(Script *script) {
@@ -144,7 +152,7 @@ void script_create(Script *script) {
 static Definition *altered(Script *script) {
     Task *task = script->reader.task;
     const Definition *draft = &script->draft;
-    if (script->wants_changes || !task_ok(task))
+    if (script->changes || !task_ok(task))
         return NULL;
     uint32_t number = 0;
     if (script->latest) {

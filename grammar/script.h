@@ -6,9 +6,9 @@
 
 typedef struct {
     Reader reader;
-    bool wants_changes; /* then definitions are passed over, and otherwise changes are */
+    ChangeReader *changes; /* with one, definitions are passed over, and otherwise changes are */
     Definitions definitions;
-    PartitionChanges changes;
+    Text schema; /* that USE has named */
     /* Two hash tables of definitions, counted from 1: by name, then by schema and name. */
     uint32_t *latest;
     size_t slot_count; /* of each */
@@ -42,4 +42,5 @@ void script_partition_edit(Script *script, Span first);
 void script_create(Script *script);
 void script_alter(Script *script);
 void script_replace_columns(Script *script);
+void script_use(Script *script);
 void script_next(Script *script);

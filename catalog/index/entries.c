@@ -1,4 +1,5 @@
-/* Works out a partition's values and their spellings from its name or from a path. */
+#include "catalog/index/entries.h"
+
 #include "catalog/index/update.h"
 #include "catalog/path.h"
 #include "catalog/segment.h"
@@ -26,6 +27,12 @@ static DictionaryEntry location_entry(Text location) {
     return (DictionaryEntry){TEXT_VALUE(location), location};
 }
 
+/* A folder can really be named so, and engines do not read it, so this is not decoded. */
+static bool is_url_encoded(Text path) {
+    return text_find(path, TEXT("=")) == SIZE_MAX &&
+           (text_find(path, TEXT("%3D")) != SIZE_MAX || text_find(path, TEXT("%3d")) != SIZE_MAX);
+}
+
 const char *entries_of_path(pfx_update *update, Text path, DictionaryEntry *entries,
                             size_t *location_length) {
     const pfx_table *table = update->table;
@@ -35,6 +42,8 @@ const char *entries_of_path(pfx_update *update, Text path, DictionaryEntry *entr
     *location_length = 0;
     if (reading.fit == PATH_ABOVE)
         return "it lies above the partitions";
+    if (reading.fit == PATH_OUTSIDE_LAYOUT && is_url_encoded(path))
+        return "its '=' is percent-encoded: decode the input, or list without URL encoding";
     if (reading.fit == PATH_OUTSIDE_LAYOUT || !reading.location_length)
         return "it is outside the table's layout";
     if (reading.typed != reading.spelled)
@@ -64,6 +73,34 @@ Text *naming_set(Naming *naming, const pfx_table *table, Text key, Text value) {
         return &naming->values[level];
     }
     return NULL;
+}
+
+size_t naming_of_escaped_path(pfx_update *update, Text path, Naming *naming) {
+    const pfx_table *table = update->table;
+    Text root = text_of(table->info.location), rest = path;
+    locations_drop_schemes(&root, &rest);
+    if (!table->layout.hive || !text_starts_with(rest, root))
+        return 0;
+    rest = text_from(rest, root.length);
+    Text folders = rest;
+    bool escaped = false;
+    naming_start(naming, table);
+    for (unsigned level = 0; level < table->key_count; level++) {
+        Text name, value;
+        if (!text_split(&rest, '/', &value) || !text_split(&value, '=', &name) || !value.length)
+            return 0;
+        if (!text_equal(segment_unescaped(&update->scratch, name), table->keys[level].name))
+            return 0;
+        escaped |= name.length != table->keys[level].name.length;
+        naming->values[level] = segment_unescaped(&update->scratch, value);
+    }
+    if (!escaped || (!rest.data && path_is_hidden(path_last_name(path))))
+        return 0;
+    Buffer location = {.arena = &update->scratch};
+    buffer_put(&location, text_of(table->info.location));
+    buffer_put(&location, text_head(folders, folders.length - rest.length));
+    naming->location = buffer_text(&location);
+    return path.length - rest.length;
 }
 
 const char *patterns_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries) {

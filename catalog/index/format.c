@@ -35,8 +35,11 @@ Text keys_signature(Arena *arena, const pfx_table *table) {
 Text value_encode(Type type, const Value *value, Text path, char room[static ENCODED_VALUE_ROOM]) {
     if (value->state != VALUE_KNOWN)
         return TEXT("");
+    if (type_is_text(type) && text_equal(value->text, path))
+        return TEXT("");
+    /* Nothing would stand for the path text, so a blank char keeps one space of its padding. */
     if (type_is_text(type))
-        return text_equal(value->text, path) ? TEXT("") : value->text;
+        return value->text.length ? value->text : TEXT(" ");
     if (type.kind != TYPE_DECIMAL) {
         word_store(room, (uint64_t)value->integer);
         return (Text){room, INDEX_WORD};
@@ -57,6 +60,8 @@ bool value_decode(Type type, Text encoded, Text path, Value *value) {
     *value = (Value){0};
     if (type_is_text(type)) {
         value->text = encoded.length ? encoded : path;
+        if (type.kind == TYPE_CHAR && text_equal(value->text, TEXT(" ")))
+            value->text.length = 0;
         return true;
     }
     if (encoded.length != (type.kind == TYPE_DECIMAL ? ENCODED_VALUE_ROOM : INDEX_WORD))

@@ -1,11 +1,7 @@
 /* SHOW PARTITIONS: lines such as dt=2026-07-14/region=eu, with values escaped as in a path. */
 #include "catalog/index/import.h"
-
-static Text unescaped(Arena *arena, Text text) {
-    Buffer plain = {.arena = arena};
-    hive_unescape(&plain, text);
-    return buffer_text(&plain);
-}
+#include "catalog/path.h"
+#include "catalog/segment.h"
 
 /* Takes the key=value folders off `rest`, and returns their number. Under a template, a value can
  * hold slashes; under Hive's layout, what follows the keys is an object's name. */
@@ -17,8 +13,7 @@ static unsigned take_names(pfx_update *update, Text *rest, Naming *naming) {
          (named < table->key_count || !table->layout.hive) && text_split(rest, '/', &folder);) {
         Text value = folder, key = {0};
         text_split(&value, '=', &key);
-        if (text_find(key, TEXT("%")) != SIZE_MAX)
-            key = unescaped(&update->scratch, key);
+        key = segment_unescaped(&update->scratch, key);
         Text *set = value.data ? naming_set(naming, table, key, value) : NULL;
         if (!set && (!latest || table->layout.hive))
             break;
@@ -30,13 +25,21 @@ static unsigned take_names(pfx_update *update, Text *rest, Naming *naming) {
     return named;
 }
 
+/* A template at the top of its bucket can have object keys that look like names. */
+static bool is_object_key(pfx_update *update, Text line) {
+    PathReading reading;
+    path_read(&(PathReader){.table = update->table, .spaces = update->spaces},
+              uri_in_table_bucket(update, line), &update->scratch, &reading);
+    return reading.fit == PATH_IN_RULES;
+}
+
 static bool take_line(pfx_update *update, Text line) {
     const pfx_table *table = update->table;
     Naming naming;
     naming_start(&naming, table);
     Text rest = line;
     unsigned named = take_names(update, &rest, &naming);
-    if (!named)
+    if (!named || (!table->layout.hive && is_object_key(update, line)))
         return false;
     if (named == table->key_count && table->layout.hive) {
         /* As a path, so that the folders keep their spelling. */
@@ -48,7 +51,7 @@ static bool take_line(pfx_update *update, Text line) {
     }
     for (unsigned level = 0; level < table->key_count; level++)
         if (naming.values[level].data)
-            naming.values[level] = unescaped(&update->scratch, naming.values[level]);
+            naming.values[level] = segment_unescaped(&update->scratch, naming.values[level]);
     update_add_named(update, &naming, line);
     return true;
 }

@@ -45,9 +45,10 @@ static size_t token_length(Text text) {
 }
 
 /* Up to the last semicolon that ends a statement. */
-static size_t whole_statements(Text text) {
+static size_t whole_statements(Task *task, Text text) {
     size_t whole = 0;
-    for (size_t at = 0; at < text.length; at += token_length(text_from(text, at)))
+    for (size_t at = 0, turn = 0; at < text.length && task_keep_alive(task, turn++);
+         at += token_length(text_from(text, at)))
         if (text.data[at] == ';')
             whole = at + 1;
     return whole;
@@ -78,39 +79,52 @@ static bool apply(pfx_update *update, const PartitionChange *change, Text source
                         : update_add_named(update, &naming, example);
 }
 
-static bool import_statements(Input *input, size_t length) {
+static pfx_status take_change(void *context, const PartitionChange *change) {
+    const Input *input = context;
+    if (apply(input->update, change, input->unread))
+        update_end_record(input->update);
+    return update_leave(input->update);
+}
+
+static bool import_statements(Input *input, ChangeReader *changes, size_t length) {
     pfx_update *update = input->update;
     Arena arena = arena_start(update->arena.allocator, NULL, 0);
     Task task = {.arena = &arena,
                  .error = update->task.error,
-                 .source = text_copy(&arena, text_head(input->unread, length)),
+                 .source = text_head(input->unread, length),
                  .source_kind = PFX_SOURCE_INPUT,
                  .cancel = update->task.cancel};
-    PartitionChanges changes = {0};
-    if (task.source.data)
-        parse_partition_changes(&task, &changes);
+    /* The parser wants a NUL after its text. */
+    char *end = input->window + (task.source.data - input->window) + length, displaced = *end;
+    *end = '\0';
+    const char *schema = changes->schema.data;
+    if (parse_partition_changes(&task, changes) && changes->schema.data != schema)
+        changes->schema = text_copy(&update->arena, changes->schema);
+    *end = displaced;
     update->task.status = task_finish(&task);
     if (task.status != PFX_OK && task.error)
         input_place(input, &task.error->place);
-    for (size_t i = 0; i < changes.count && task_ok(&update->task); i++)
-        if (apply(update, &changes.items[i], task.source))
-            update_end_record(update);
     arena_free(&arena);
     input_consume(input, length);
     return task_ok(&update->task);
 }
 
-static bool import_window(Input *input) {
-    size_t length = input->ended ? input->unread.length : whole_statements(input->unread);
-    if (!length && input->unread.length >= PFX_MAX_TEXT)
+static bool import_window(Input *input, ChangeReader *changes) {
+    Task *task = &input->update->task;
+    Text text = text_head(input->unread, PFX_MAX_TEXT);
+    bool is_last = input->ended && text.length == input->unread.length;
+    size_t length = is_last ? text.length : whole_statements(task, text);
+    if (!length && text.length == PFX_MAX_TEXT)
         return input_fail(input, PFX_LIMIT, 0, "this statement is longer than the limit of 16 MiB");
-    return import_statements(input, length);
+    return task_ok(task) && import_statements(input, changes, length);
 }
 
 static bool take_stream(Input *input) {
     if (!is_script(input->unread))
         return false;
-    while (import_window(input) && !input->ended && input_fill(input))
+    ChangeReader changes = {.take = take_change, .context = input};
+    while (import_window(input, &changes) && (input->unread.length || !input->ended) &&
+           input_fill(input))
         continue;
     return true;
 }

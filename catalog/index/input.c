@@ -2,19 +2,21 @@
 #include "catalog/index/input.h"
 
 #include "catalog/file.h"
+#include "catalog/index/bulk.h"
 
 #include <errno.h>
 
 enum { FIRST_WINDOW = 1 << 18, STEPS_A_READ = 1 << 16 };
 
 static bool make_room(Input *input) {
-    if (input->unread.length)
+    if (input->unread.length && input->unread.data != input->window)
         memmove(input->window, input->unread.data, input->unread.length);
-    if (input->unread.length >= input->capacity / 2) {
+    if (!input->ended && input->unread.length >= input->capacity / 2) {
         size_t capacity = MAX(2 * input->capacity, FIRST_WINDOW);
-        char *window = memory_resize(&input->update->arena.allocator, input->window, capacity);
+        char *window =
+            bulk_grow(&input->update->task, input->window, input->unread.length, capacity + 1);
         if (!window)
-            return task_out_of_memory(&input->update->task);
+            return false;
         input->window = window;
         input->capacity = capacity;
     }
@@ -29,7 +31,7 @@ bool input_fill(Input *input) {
     while (!input->ended && input->unread.length < input->capacity) {
         if (!task_continue(task, STEPS_A_READ))
             return false;
-        size_t room = input->capacity - input->unread.length;
+        size_t room = MIN(input->capacity - input->unread.length, FIRST_WINDOW);
         ptrdiff_t length =
             input->reader.read(input->reader.context, input->window + input->unread.length, room);
         if (length < 0 && errno != EINTR)
@@ -37,16 +39,16 @@ bool input_fill(Input *input) {
         input->ended = !length;
         input->unread.length += MIN((size_t)MAX(length, 0), room);
     }
+    input->window[input->unread.length] = '\0';
     return true;
 }
 
 void input_consume(Input *input, size_t length) {
-    Text rest = text_head(input->unread, length), line = {0};
-    while (text_split(&rest, '\n', &line) && rest.data) {
-        input->lines++;
-        input->columns = 0;
-    }
-    input->columns += text_character_count(line);
+    Text consumed = text_head(input->unread, length);
+    size_t last_line = text_last_line(consumed);
+    input->lines += text_count(text_head(consumed, last_line), '\n');
+    input->columns =
+        (last_line ? 0 : input->columns) + text_character_count(text_from(consumed, last_line));
     input->offset += length;
     input->unread = text_from(input->unread, length);
 }

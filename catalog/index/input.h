@@ -8,7 +8,7 @@ typedef struct {
     pfx_reader reader;
     char *window;
     size_t capacity;
-    Text unread; /* in the window */
+    Text unread; /* in the window, with a NUL after it */
     bool ended;
     uint64_t offset, lines, columns; /* that come before `unread` */
 } Input;

@@ -100,6 +100,20 @@ static bool add_stored(pfx_update *update, CustomRows rows, const pfx_size *size
     return true;
 }
 
+/* `refusal` is why the layout does not hold the path. */
+static bool add_unheld(pfx_update *update, Text path, const pfx_size *size, bool adds,
+                       const char *refusal) {
+    Naming naming;
+    DictionaryEntry entries[INDEX_MOST_LEVELS];
+    size_t length = naming_of_escaped_path(update, path, &naming);
+    if (length)
+        refusal = refuse_object(path, length, size);
+    if (length && !refusal)
+        refusal = entries_of_naming(update, &naming, entries);
+    return !length || refusal ? update_skip(update, refusal, path)
+                              : add_entries(update, entries, size, adds);
+}
+
 bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool adds) {
     DictionaryEntry laid_out[INDEX_MOST_LEVELS], custom[INDEX_MOST_LEVELS];
     size_t by_layout;
@@ -110,8 +124,9 @@ bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool a
     size_t deepest = MAX(by_layout, MAX(stored, added));
     if (update->snapshot && !index_is_sound(&update->task, update->snapshot))
         return false;
-    if (deepest)
-        refusal = refuse_object(path, deepest, size);
+    if (!deepest)
+        return add_unheld(update, path, size, adds, refusal);
+    refusal = refuse_object(path, deepest, size);
     if (refusal)
         return update_skip(update, refusal, path);
     if (by_layout == deepest && !add_entries(update, laid_out, size, adds))

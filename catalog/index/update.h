@@ -3,6 +3,7 @@
 #pragma once
 
 #include "catalog/index/changes.h"
+#include "catalog/index/entries.h"
 
 typedef struct Removal Removal;
 
@@ -37,18 +38,6 @@ bool update_end_record(pfx_update *update);
 /* `reason` is a constant. */
 bool update_skip(pfx_update *update, const char *reason, Text example);
 
-/* A partition as an input names it. */
-typedef struct {
-    Text values[PFX_MAX_KEYS]; /* by level, as Hive's metastore spells them; no `data` if unnamed */
-    Text location;             /* no `data` if it follows the layout */
-    const pfx_size *size;      /* as for pfx_update_add */
-} Naming;
-
-/* No key is named yet. */
-void naming_start(Naming *naming, const pfx_table *table);
-/* Names a key, and returns its place in `values`. NULL if there is none, or it was named before. */
-Text *naming_set(Naming *naming, const pfx_table *table, Text key, Text value);
-
 /* `example` is what to show if it is skipped. */
 bool update_add_named(pfx_update *update, const Naming *naming, Text example);
 /* Removes every partition that has the named values, wherever it lies. */
@@ -58,12 +47,3 @@ bool update_drop_named(pfx_update *update, const Naming *naming, Text example);
 bool update_add_path(pfx_update *update, Text path, const pfx_size *size, bool adds);
 /* `removal` lives in the update's arena. */
 bool update_remove(pfx_update *update, const Removal *removal);
-
-/* Turn a partition into one entry for each level, in the scratch. They return why they cannot, or
- * NULL. */
-const char *entries_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries);
-/* The same, as patterns for level_matching that leave open all but the named values. */
-const char *patterns_of_naming(pfx_update *update, const Naming *naming, DictionaryEntry *entries);
-/* For the partition that the layout puts `path` in. Also gives the length of its location. */
-const char *entries_of_path(pfx_update *update, Text path, DictionaryEntry *entries,
-                            size_t *location_length);

@@ -89,19 +89,19 @@ START_TEST(reads_escapes) {
 END_TEST
 
 START_TEST(applies_alter_table_and_passes_over_the_rest) {
-    Definitions tables =
-        parse("CREATE DATABASE IF NOT EXISTS s COMMENT 'x' WITH DBPROPERTIES ('a' = 'b'); USE s;\n"
-              "DROP TABLE IF EXISTS t PURGE; CREATE TABLE s.t (a int) LOCATION 'old' TBLPROPERTIES "
-              "('k' = '1')\n"
-              "CREATE TABLE catalog.other.t (a int) ROW FORMAT SERDE 'x' STORED AS INPUTFORMAT 'i' "
-              "OUTPUTFORMAT 'o'\n"
-              "ALTER TABLE s.t SET TBLPROPERTIES ('k' = '2') ALTER TABLE s.t SET LOCATION 'new';\n"
-              "ALTER TABLE s.t ADD COLUMNS (b int); ALTER TABLE t REPLACE COLUMNS (c int);\n"
-              "ALTER TABLE t SET SERDEPROPERTIES ('s' = '1'); MSCK REPAIR TABLE t;\n"
-              "ALTER TABLE elsewhere ADD PARTITION (k = 1) LOCATION 'x'; SHOW CREATE TABLE t;\n"
-              "CREATE TABLE copy WITH (format = 'ORC') AS SELECT * FROM t;\n"
-              "CREATE OR REPLACE VIEW v AS SELECT 1; WITH w AS (SELECT 1) SELECT * FROM w WHERE a "
-              "<> ';'");
+    Definitions tables = parse(
+        "CREATE DATABASE IF NOT EXISTS s COMMENT 'x' WITH DBPROPERTIES ('a' = 'b'); USE s;\n"
+        "DROP TABLE IF EXISTS t PURGE; CREATE TABLE s.t (a int) LOCATION 'old' TBLPROPERTIES "
+        "('k' = '1')\n"
+        "CREATE TABLE catalog.other.t (a int) ROW FORMAT SERDE 'x' STORED AS INPUTFORMAT 'i' "
+        "OUTPUTFORMAT 'o'\n"
+        "ALTER TABLE s.t SET TBLPROPERTIES ('k' = '2') ALTER TABLE s.t SET LOCATION 'new';\n"
+        "ALTER TABLE s.t ADD COLUMNS (b int); USE other; ALTER TABLE t REPLACE COLUMNS (c int);\n"
+        "ALTER TABLE t SET SERDEPROPERTIES ('s' = '1'); MSCK REPAIR TABLE t;\n"
+        "ALTER TABLE elsewhere ADD PARTITION (k = 1) LOCATION 'x'; SHOW CREATE TABLE t;\n"
+        "CREATE TABLE copy WITH (format = 'ORC') AS SELECT * FROM t;\n"
+        "CREATE OR REPLACE VIEW v AS SELECT 1; WITH w AS (SELECT 1) SELECT * FROM w WHERE a "
+        "<> ';'");
     ck_assert_uint_eq(tables.count, 2);
     assert_properties(tables.items[0].properties, "[k=1][k=2]");
     assert_text(tables.items[0].location, "new");
@@ -114,14 +114,30 @@ START_TEST(applies_alter_table_and_passes_over_the_rest) {
 }
 END_TEST
 
+typedef struct {
+    PartitionChange items[4];
+    size_t count;
+} Changes;
+
+static pfx_status keep_change(void *context, const PartitionChange *change) {
+    Changes *changes = context;
+    Property *values = NEW_ARRAY(test_task("")->arena, Property, change->values.count);
+    ck_assert(values && changes->count < COUNT_OF(changes->items));
+    changes->items[changes->count] = *change;
+    changes->items[changes->count++].values.items =
+        memcpy(values, change->values.items, change->values.count * sizeof *values);
+    return PFX_OK;
+}
+
 START_TEST(lists_partition_changes) {
     Task *task =
         test_task("USE s; ALTER TABLE s.t ADD IF NOT EXISTS\n"
                   "  PARTITION (`Dt` = DATE '2026-07-14', n = -1) LOCATION 's3://b/x'\n"
                   "  PARTITION (dt = NULL, n = true);\n"
                   "ALTER TABLE t DROP IF EXISTS PARTITION (dt = 'a'), PARTITION (dt = \"b\")");
-    PartitionChanges changes;
-    ck_assert(parse_partition_changes(task, &changes));
+    Changes changes = {0};
+    ChangeReader reader = {.take = keep_change, .context = &changes};
+    ck_assert(parse_partition_changes(task, &reader));
     ck_assert_uint_eq(changes.count, 4);
     assert_text(changes.items[0].schema, "s");
     assert_properties(changes.items[0].values, "[dt=2026-07-14][n=-1]");
@@ -129,9 +145,10 @@ START_TEST(lists_partition_changes) {
     assert_properties(changes.items[1].values, "[dt=<null>][n=true]");
     ck_assert(!changes.items[1].location.data && !changes.items[1].drop && changes.items[3].drop);
     assert_properties(changes.items[3].values, "[dt=b]");
+    assert_text(changes.items[3].schema, "s");
 
     task = test_task("ALTER TABLE t PARTITION (k = 1) SET LOCATION 'x'");
-    ck_assert(!parse_partition_changes(task, &changes));
+    ck_assert(!parse_partition_changes(task, &reader));
     assert_contains(task->error->message, "moved");
 }
 END_TEST

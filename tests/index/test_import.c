@@ -73,6 +73,42 @@ START_TEST(spells_named_values_by_the_rules_and_the_template) {
 }
 END_TEST
 
+START_TEST(reads_a_key_whose_name_is_escaped) {
+    use_table(
+        "CREATE TABLE t (a int) PARTITIONED BY (`a b` string, `c:d` int) LOCATION 's3://b/t'");
+    import("2026-07-14 10:30:00 1 t/a%20b=x%2Fy/c%3Ad=1/a\n"
+           "2026-07-14 10:30:00 2 t/a%20b=x%2Fy/c%3Ad=1/b\n"
+           "2026-07-14 10:30:00 0 t/a%20b=x/c%3Ad=1_$folder$\n"
+           "s3a://b/t/a b=x/c%3ad=2\ns3://b/t/a%20b=x/c%3Ad=3/_SUCCESS\na%20b=y/c%3Ad=4\n");
+    assert_holds("s3://b/t/a b=x/c%3ad=2/ x,2\ns3://b/t/a%20b=x%2Fy/c%3Ad=1/ x/y,1 3/2\n"
+                 "s3://b/t/a b=y/c%3Ad=4/ y,4\n");
+    ck_assert_uint_eq(fixture.info.skipped, 2);
+}
+END_TEST
+
+START_TEST(says_that_a_listing_is_url_encoded) {
+    use_table(SALES_DDL);
+    import("sales/region%3Deu/month%3D7/a");
+    assert_contains(fixture.skipped, "1 its '=' is percent-encoded");
+}
+END_TEST
+
+START_TEST(tells_an_object_key_from_a_name) {
+    use_table("CREATE TABLE t (a int) PARTITIONED BY (id string) TBLPROPERTIES ("
+              "'projection.enabled'='true', 'projection.id.type'='injected',"
+              "'storage.location.template'='s3://b/id=${id}/')");
+    import("id=a/part-0.gz\nid=b\n");
+    assert_holds("s3://b/id=a/ a\ns3://b/id=b/ b\n");
+}
+END_TEST
+
+START_TEST(keeps_a_blank_char) {
+    use_table("CREATE TABLE t (a int) PARTITIONED BY (c char(3)) LOCATION '/t'");
+    import("/t/c=%20/\n/t/c=!/\n");
+    ck_assert_str_eq(listed("c = ''", LIST_PARTITIONS), "/t/c=%20/ \n");
+}
+END_TEST
+
 START_TEST(sums_a_listing_and_replaces_stored_sizes) {
     static const char listing[] =
         "2026-07-14 10:30:00        100 sales/region=eu/month=7/a b.gz\n"
@@ -200,6 +236,16 @@ START_TEST(streams_inputs_longer_than_a_window) {
 }
 END_TEST
 
+START_TEST(use_names_the_schema_in_every_window) {
+    use_table(SALES_DDL);
+    import(EU_7 "\n" US_8);
+    assert_ok(try_import(long_input("USE staging;", script_line,
+                                    "ALTER TABLE sales DROP PARTITION (month=7); USE shop;"
+                                    "ALTER TABLE sales DROP PARTITION (month=8)")));
+    assert_holds(EU_7 " eu,7\n");
+}
+END_TEST
+
 START_TEST(broken_input_gives_its_line_and_changes_nothing) {
     use_table(SALES_DDL);
     import(EU_7);
@@ -235,6 +281,19 @@ static void refuse_hostile_input(void) {
     assert_fails_at(repeated("ALTER TABLE '", 'x', 40 << 20), PFX_LIMIT, 1, "16 MiB");
 }
 
+START_TEST(limits_a_statement_and_not_its_script) {
+    use_table(SALES_DDL);
+    Buffer script = {.arena = &fixture.arena};
+    for (int month = 0; month < 4; month++) {
+        buffer_printf(&script, "ALTER TABLE sales ADD PARTITION (region='x', month=%d)", month);
+        buffer_put(&script, repeated("", ' ', (month % 2 ? 15 : 9) << 20));
+        buffer_put_char(&script, ';');
+    }
+    assert_ok(try_import(buffer_text(&script)));
+    assert_counts(4, 0, 0);
+}
+END_TEST
+
 START_TEST(refuses_input_past_a_limit) {
     use_table(SALES_DDL);
     import(EU_7);
@@ -264,4 +323,6 @@ TESTS(reads_locations_and_objects, counts_what_it_skips_with_an_example,
       gives_objects_to_the_deepest_location, applies_a_script_in_its_order,
       events_add_partitions_and_forget_sizes, streams_inputs_longer_than_a_window,
       broken_input_gives_its_line_and_changes_nothing, refuses_input_past_a_limit,
-      a_failed_read_ends_the_update)
+      a_failed_read_ends_the_update, reads_a_key_whose_name_is_escaped,
+      says_that_a_listing_is_url_encoded, tells_an_object_key_from_a_name, keeps_a_blank_char,
+      use_names_the_schema_in_every_window, limits_a_statement_and_not_its_script)
