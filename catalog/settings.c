@@ -67,6 +67,7 @@ bool settings_read(Task *task, Settings *settings) {
         return task_fail(task, PFX_LIMIT, keys->items[PFX_MAX_KEYS].span,
                          "the table has %zu partition keys, and the limit is %d", keys->count,
                          PFX_MAX_KEYS);
+    settings->first_step = task->spent;
     settings->template = settings->enabled ? definition_template(definition) : NULL;
     settings->of_key = arena_zeroed(task->arena, keys->count, sizeof(Properties));
     for (size_t i = definition->properties.count; settings->of_key && i-- > 0;) {

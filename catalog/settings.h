@@ -11,6 +11,7 @@ typedef struct {
     const Definition *definition;
     bool enabled;
     const Property *template; /* if it is in effect */
+    uint64_t first_step;      /* what the task had spent before the rules */
     Properties *of_key;       /* by position: the last of each name that some rule reads */
 } Settings;
 

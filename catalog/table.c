@@ -4,7 +4,7 @@
 #include "catalog/definitions.h"
 #include "catalog/file_format.h"
 
-enum { TABLE_ROOM = 8192, USUAL_TEXT_LENGTH = 64 };
+enum { TABLE_ROOM = 8192, USUAL_TEXT_LENGTH = 64, MOST_LISTED_STEPS = 2000000 };
 
 static bool verify_key_type(Task *task, const Column *column, Type type, bool projected) {
     bool always = type_is_text(type) || type_is_integer(type) || type.kind == TYPE_DATE ||
@@ -28,9 +28,15 @@ bool key_read(Task *task, const Settings *settings, unsigned position, Key *key)
                              "the partition key %.*s is declared twice", SHOW(column->name));
     if (!verify_key_type(task, column, key->type, settings->enabled))
         return false;
-    if (settings->enabled)
-        key->rule = rule_create(task, &source);
-    return key->rule || !settings->enabled;
+    if (!settings->enabled)
+        return true;
+    if (task->spent - settings->first_step > MOST_LISTED_STEPS)
+        return task_fail(task, PFX_LIMIT, column->span,
+                         "the date formats of the keys before %.*s repeat their texts over more "
+                         "than the limit of 2,000,000 steps",
+                         SHOW(column->name));
+    key->rule = rule_create(task, &source);
+    return key->rule;
 }
 
 /* A template that repeats a long value many times could spell terabytes. */

@@ -184,3 +184,16 @@ def test_the_longest_definitions(program, tmp_path, form, item, listed, finding)
     ]
     assert outputs[0] == f"{listed}\n" if listed.isdigit() else listed in outputs[0]
     assert finding in outputs[1] if finding else not outputs[1]
+
+
+def test_many_keys_whose_dates_are_listed(run):
+    rule = {"type": "date", "format": "MMddHHmm", "range": "01010000,12312359"}
+    rule["interval.unit"] = "minutes"
+    keys = ", ".join(f"k{i} string" for i in range(64))
+    rules = "".join(f",'projection.k{i}.{a}'='{b}'" for i in range(64) for a, b in rule.items())
+    text = (
+        f"CREATE TABLE t (a int) PARTITIONED BY ({keys}) LOCATION '/t' "
+        f"TBLPROPERTIES ('projection.enabled'='true'{rules})"
+    )
+    assert "limit of 2,000,000" in run("describe", "-", input=text, status=1).stderr
+    assert "limit of 2,000,000" in run("check", "-", input=text, status=1).stdout
