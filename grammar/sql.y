@@ -86,11 +86,15 @@ explain_options ::= explain_options LP ID skipped RP.
 external_functions ::= type STRING.
 external_functions ::= external_functions COMMA type STRING.
 
-// Text that has no bearing on what is read. Only its subqueries are kept.
+// Text that is not parsed. Only what bears on the rest of the statement is kept.
 skipped(L) ::= OTHER.                { L = tree_empty_list(tree); }
-skipped(L) ::= group(G).             { L = tree_list(tree, G); }
+skipped(L) ::= kept(K).              { L = tree_list(tree, K); }
 skipped(L) ::= skipped(L) OTHER.
-skipped(L) ::= skipped(L) group(G).  { L = tree_append(tree, L, G); }
+skipped(L) ::= skipped(L) kept(K).   { L = tree_append(tree, L, K); }
+kept(K) ::= group(K).
+kept(K) ::= parameter(K).
+// Its PARTITION BY is not read, so no condition passes it.
+kept(K) ::= OVER. { K = tree_part(tree, PART_WINDOW, ARGS(NOTHING, NOTHING, NOTHING)); }
 group(G) ::= LP RP.                  { G = NOTHING; }
 group(G) ::= LP skipped(L) RP.       { G = tree_nest(tree, L); }
 group(G) ::= subquery(G). [BARE_SUBQUERY]

@@ -139,6 +139,8 @@ CASES(stops_where_rows_depend_on_each_other,
      "v AS (w)) WHERE a = 'x' AND k = 1", ALL_OF_X},
     {"SELECT 1 FROM (SELECT k, rank() OVER (PARTITION BY k % 2) FROM t) WHERE k = 1", EVERYTHING},
     {"SELECT 1 FROM (SELECT a, (SELECT rank() OVER () FROM s) FROM t) WHERE a = 'x'", ALL_OF_X},
+    {"SELECT 1 FROM (SELECT a, json_array(rank() OVER ()) FROM t) WHERE a = 'x'", EVERYTHING},
+    {"SELECT 1 FROM (SELECT a, json_object('r': abs(sum(n) OVER w)) FROM t WINDOW w AS ()) WHERE a = 'x'", EVERYTHING},
     {"SELECT count(*) OVER () FROM t WHERE k = 1 GROUP BY a HAVING a = 'x'", "x1"},
     {"SELECT 1 FROM t MATCH_RECOGNIZE (PATTERN (p) DEFINE p AS true) WHERE a = 'x'", EVERYTHING})
 
@@ -196,6 +198,10 @@ START_TEST(takes_parameters_and_unknown_columns) {
     options.allow_unknown_columns = true;
     Outcome outcome =
         plan_with("SELECT ? FROM s LEFT JOIN t ON true WHERE t.extra = 1 AND t.a = ?", &options);
+    ck_assert_pstr_eq(outcome.selection, ALL_OF_X);
+    outcome = plan_with("SELECT json_array(?) FROM t WHERE a = ?", &options);
+    ck_assert_pstr_eq(outcome.selection, ALL_OF_X);
+    outcome = plan_with("SELECT sum(n) OVER (ROWS ? PRECEDING) FROM t WHERE a = ?", &options);
     ck_assert_pstr_eq(outcome.selection, ALL_OF_X);
 }
 END_TEST
