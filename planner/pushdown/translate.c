@@ -69,7 +69,9 @@ static const Syntax *translate_stranger(Work *work, Site site, NameStatus status
                   SHOW(column->text));
         return NULL;
     }
-    if (text_starts_with(column->text, TEXT("$")))
+    /* "$path" and its kin are in no heading, and the binder takes them for data columns. */
+    if (text_starts_with(column->text, TEXT("$")) &&
+        table_find_key(work->binder->table, column->text) < 0)
         return bare_column(work, column, column->text);
     if (status == NAME_IN_GAP)
         return unknown_syntax(work, "a column of another table", column->span);

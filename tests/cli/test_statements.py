@@ -164,3 +164,11 @@ def test_pruning_never_changes_a_result(run, tmp_path):
             kept = [row for row in rows if row[1:] in selected]
             assert result(sql, rows, others) == result(sql, kept, others), f"seed {seed}: {sql}"
     assert pruned > QUERIES / 4
+
+
+@pytest.mark.parametrize("join", ["s, t", "s LEFT JOIN t ON true"])
+def test_a_key_named_like_a_hidden_column_is_not_another_tables(run, join):
+    ddl = DDL.replace("(p int", "(`$p` int").replace("projection.p.", "projection.$p.")
+    for alias, count in [("s", 12), ("t", 3)]:
+        sql = f'SELECT 1 FROM {join} WHERE {alias}."$p" = 1'
+        assert run("partitions", "-", sql, "--count", input=ddl).stdout == f"{count}\n"
