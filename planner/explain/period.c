@@ -5,13 +5,18 @@
 enum { LONGEST_CONDITION = 500, LONGEST_FILTER = 300 };
 
 typedef struct {
+    Type type; /* of the column */
     int64_t from, to;
 } Period;
 
+static Type column_type(const pfx_table *table, Text name) {
+    const Column *column = table_find_column(table, name);
+    return column ? type_parse(column->type) : TYPE(TYPE_OTHER);
+}
+
 static bool is_time_column(const pfx_table *table, Text name) {
     static const char *const endings[] = {"time", "timestamp", "date", "_at", "_ts", "_dt"};
-    const Column *column = table_find_column(table, name);
-    Type type = column ? type_parse(column->type) : TYPE(TYPE_OTHER);
+    Type type = column_type(table, name);
     bool found = type_is_time(type) || text_equal(name, TEXT("ts"));
     /* A fraction is a duration, such as response_time. */
     for (size_t i = 0; i < COUNT_OF(endings) && type.kind != TYPE_DOUBLE; i++)
@@ -39,8 +44,13 @@ static void narrow(Period *period, Comparison comparison, const Syntax *literal)
     if (literal->kind != SYNTAX_STRING ||
         pfx_time_parse(&time, literal->text.data, literal->text.length, NULL))
         return;
+    /* A row whose column has only its date may come from any hour of that day. */
+    bool by_days = period->type.kind == TYPE_DATE ||
+                   (!type_is_time(period->type) && literal->text.length <= strlen("yyyy-MM-dd"));
+    int64_t last = time - (comparison == COMPARE_LESS);
     if (comparison_is_upper(comparison) || comparison == COMPARE_EQUAL)
-        period->to = MIN(period->to, time + (comparison != COMPARE_LESS));
+        period->to =
+            MIN(period->to, by_days ? time_floor(last, UNIT_DAY) + MICROS_PER_DAY : last + 1);
     if (comparison == COMPARE_EQUAL || comparison == COMPARE_GREATER ||
         comparison == COMPARE_GREATER_EQUAL)
         period->from = MAX(period->from, time);
@@ -63,7 +73,7 @@ static void narrow_by_condition(Arena *arena, Period *period, const pfx_conditio
 }
 
 static Period period_of(Explanation *explanation, size_t scan, Text name) {
-    Period period = {INT64_MIN, INT64_MAX};
+    Period period = {column_type(explanation->plan->table, name), INT64_MIN, INT64_MAX};
     for (size_t i = 0; i < explanation->outcomes.count; i++) {
         const Condition *condition = explanation->outcomes.items[i].condition;
         const Expr *column = time_column_of(explanation->plan->table, condition);

@@ -232,6 +232,23 @@ def test_a_sound_filter_gets_no_warning(explain, table, sql):
     assert {finding["code"] for finding in explain(table, sql)["findings"]} <= {"unfiltered-key"}
 
 
+@pytest.mark.parametrize(
+    ("type_", "condition", "last_hour"),
+    [
+        ("date", "= DATE '2026-07-01'", 23),
+        ("date", "BETWEEN DATE '2026-07-01' AND TIMESTAMP '2026-07-01 05:00'", 23),
+        ("string", "= '2026-07-01'", 23),
+        ("string", "BETWEEN '2026-07-01' AND '2026-07-01T05:00'", 5),
+        ("timestamp", "BETWEEN DATE '2026-07-01' AND TIMESTAMP '2026-07-01 05:00'", 5),
+    ],
+)
+def test_the_period_of_a_date_column_has_whole_days(explain, root, type_, condition, last_hour):
+    ddl = (root / "examples/hourly.sql").read_text().replace("_at timestamp", f"_at {type_}")
+    advice = said(explain("/dev/stdin", f"clicked_at {condition}", input=ddl), "time-not-on-key")
+    hours = "" if last_hour == 23 else f" AND hour <= '{last_hour:02}'"
+    assert advice.endswith(f"AND year = '2026' AND month = '07' AND day = '01'{hours}")
+
+
 def test_a_date_key_needs_the_iso_format(explain, root):
     ddl = (root / TRAIL).read_text().replace("dt string", "dt date")
     assert "yyyy-MM-dd" in said(explain("/dev/stdin", input=ddl), "key-type-format")
