@@ -437,7 +437,8 @@ typedef struct {
     const char *date, *year, *month, *day, *hour, *minute;
 } pfx_window_options;
 
-/* One entry: the shortest filter of bare keys and literals for the times from <= t < to. */
+/* One entry: a short filter of bare keys and literals that selects every partition whose period
+ * overlaps from <= t < to. It may also take in a day that does not exist, such as 31 June. */
 PFX_CALL pfx_status pfx_table_window(pfx_cursor **cursor, const pfx_table *table, int64_t from,
                                      int64_t to, const pfx_window_options *options,
                                      pfx_error *error);

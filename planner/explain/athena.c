@@ -90,11 +90,10 @@ static void find_typed_format(Explanation *explanation) {
     const pfx_table *table = explanation->plan->table;
     for (unsigned level = 0; level < table->key_count; level++) {
         const Key *key = &table->keys[level];
-        if (!type_is_time(key->type) || !key->rule || key->rule->kind != &date_rule)
-            continue;
-        const Pattern *pattern = &((const DateRule *)key->rule)->pattern;
+        const DateRule *rule = key_own_date_rule(key);
         bool is_date = key->type.kind == TYPE_DATE;
-        if (!date_format_is_iso(explanation->task->arena, pattern, key->type))
+        if (rule && type_is_time(key->type) &&
+            !date_format_is_iso(explanation->task->arena, &rule->pattern, key->type))
             FOUND(explanation, PFX_SEVERITY_WARNING, "key-type-format", NOWHERE,
                   "declare the key as string",
                   "Athena fills the %s key %.*s only from the format %s", type_name(key->type),

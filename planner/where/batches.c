@@ -1,9 +1,9 @@
 /* pfx_plan_batches: cuts the selected tuples, in order, after every so many, and writes what lies
  * between two cuts. Each cut is found by counting, so a batch's cost follows its filter's length.
  */
+#include "planner/where/roles.h"
 #include "planner/where/tuples.h"
 #include "planner/where/writer.h"
-#include "projection/date.h"
 
 /* A list of so few reads better than a range of them does. */
 enum { FEW_NAMES = 16 };
@@ -122,8 +122,7 @@ static pfx_status next_batch(pfx_cursor *base, const char **text, size_t *length
 static Axis axis_of(const pfx_plan *plan, unsigned level) {
     const Key *key = &plan->table->keys[level];
     bool is_injected = key->rule && key->rule->kind == &injected_rule;
-    bool moves =
-        key->rule && key->rule->kind == &date_rule && ((const DateRule *)key->rule)->end.relative;
+    bool moves = key_own_date_rule(key) && key_own_date_rule(key)->end.relative;
     const Space *space = plan->selection->spaces[level];
     bool has_few_names = key->rule && key->rule->kind == &enum_rule && space->last < FEW_NAMES;
     return (Axis){key->name, space, .may_grow = moves || plan->index,

@@ -199,7 +199,8 @@ bool dial_of_part(Task *task, const Key *key, const Space *space, Role role, Dia
     *dial =
         (Dial){.axis = {key->name, .space = space}, .unit = role_infos[role].unit, .role = role};
     dial->axis.may_grow = dial->axis.required = role == ROLE_YEAR;
-    if (space->last >= MOST_VALUES || !read_numbers(task, dial))
+    if (space->last >= MOST_VALUES || !role_fits(task->arena, role, space) ||
+        !read_numbers(task, dial))
         return task_fail(task, PFX_INVALID, NOWHERE, "the values of key %.*s are not %ss",
                          SHOW(key->name), role_infos[role].name);
     if (key->rule)

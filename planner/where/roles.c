@@ -92,8 +92,9 @@ static const DateRule *assume_rule(Task *task, const Key *key, const char *forma
 }
 
 const DateRule *key_date_rule(Arena *arena, const Key *key, const Space *space) {
-    if (key->rule && key->rule->kind == &date_rule)
-        return ((const DateRule *)key->rule)->lossy ? NULL : (const DateRule *)key->rule;
+    const DateRule *own = key_own_date_rule(key);
+    if (own)
+        return own->lossy ? NULL : own;
     Task quiet = {.arena = arena};
     Unit precision;
     const char *format = space && !space->empty ? sampled_format(&quiet, space, &precision) : NULL;
@@ -114,12 +115,25 @@ static bool has_role_name(Text name, Role role) {
     return false;
 }
 
+/* DDD counts days and hh hours, but not those of a month or a day. */
 static bool has_role(const Key *key, Role role) {
-    const DateRule *rule =
-        key->rule && key->rule->kind == &date_rule ? (const DateRule *)key->rule : NULL;
-    if (rule && rule->pattern.items.count == 1)
-        return rule->precision == role_infos[role].unit;
-    return has_role_name(key->name, role);
+    const DateRule *rule = key_own_date_rule(key);
+    if (!rule || rule->pattern.items.count != 1)
+        return has_role_name(key->name, role);
+    return role <= ROLE_MONTH ? rule->precision == role_infos[role].unit
+                              : rule->pattern.items.items->field == role_infos[role].field;
+}
+
+/* A range may overshoot, as 0 to 24 does, and an index may have strays at its ends. But an `hour`
+ * of 0000 to 2300 is something else. */
+bool role_fits(Arena *arena, Role role, const Space *space) {
+    int64_t number;
+    if (!space || space->empty)
+        return true;
+    bool is_number =
+        role_number(role, space->type, space_value(arena, space, space->last / 2), &number) ||
+        role_number(role, space->type, space_value(arena, space, 0), &number);
+    return is_number && number <= MAX(role_infos[role].most, 99);
 }
 
 static void offer_date(Roles *roles, int level, const DateRule *rule) {
@@ -140,7 +154,7 @@ Roles roles_guess(Arena *arena, const pfx_table *table, const Space *const *spac
             offer_date(&roles, level, rule);
         for (Role role = 0; role < ROLE_COUNT; role++)
             if (roles.parts[role] < 0 && (!rule || rule->precision == UNIT_YEAR) &&
-                has_role(&table->keys[level], role))
+                has_role(&table->keys[level], role) && role_fits(arena, role, spaces[level]))
                 roles.parts[role] = level;
     }
     return roles;

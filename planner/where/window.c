@@ -70,9 +70,8 @@ static Text write_clock(Task *task, Clock *clock) {
     return buffer_text(&out);
 }
 
-/* No row is dated 31 June, so a window that ends with June may take that in, if it is shorter so.
- */
-static Text write_shortest(Task *task, Clock *clock, Window window) {
+/* No row is dated 31 June, so a window that ends with June takes that in if it saves text. */
+static Text write_ends(Task *task, Clock *clock, Window window) {
     for (unsigned i = 0; i < clock->count; i++) {
         const Dial *dial = &clock->dials[i];
         bool is_finest = i + 1 == clock->count && !dial->axis.space->empty;
@@ -127,10 +126,10 @@ static void write_window(Setting *setting, const Roles *roles, Buffer *out) {
         !add_parts(setting, roles, roles->rule ? roles->rule->precision : UNIT_MILLI, &by_parts))
         return;
     if (by_parts.count)
-        buffer_put(out, write_shortest(task, &by_parts, setting->window));
+        buffer_put(out, write_ends(task, &by_parts, setting->window));
     buffer_put(out, by_parts.count && by_date.count ? TEXT(" AND ") : TEXT(""));
     if (by_date.count)
-        buffer_put(out, write_shortest(task, &by_date, setting->window));
+        buffer_put(out, write_ends(task, &by_date, setting->window));
     if (!out->length)
         task_fail(task, PFX_INVALID, NOWHERE,
                   "no key of table %s is known to hold a date or a year; name the one that does, "

@@ -70,6 +70,32 @@ def test_options_name_the_roles(run, tmp_path):
     assert "not dates" in run(*window, "--date", "order", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"type": "integer", "range": "0,2300", "interval": 100, "digits": 4},
+        {"type": "enum", "values": "early,late"},
+        {"type": "date", "format": "hh", "range": "12,11", "interval.unit": "HOURS"},
+    ],
+    ids=["HHmm", "words", "hh"],
+)
+def test_a_key_that_is_only_called_hour_is_left_open(run, rule):
+    day = {"type": "date", "format": "yyyy-MM-dd", "range": "2026-01-01,NOW"}
+    properties = "".join(
+        f", 'projection.{key}.{name}' = '{value}'"
+        for key, each in [("dt", day), ("hour", rule)]
+        for name, value in each.items()
+    )
+    ddl = (
+        "CREATE EXTERNAL TABLE t (x int) PARTITIONED BY (dt string, hour string) "
+        f"LOCATION 's3://b/t' TBLPROPERTIES ('projection.enabled' = 'true'{properties})"
+    )
+    window = ("where", "-", "--from", "2026-07-01T05:00", "--to", "2026-07-01T09:00", *NOW)
+    assert run(*window, input=ddl).stdout == "dt = '2026-07-01'\n"
+    if rule["type"] != "date":
+        assert "not hours" in run(*window, "--hour", "hour", input=ddl, status=1).stderr
+
+
 def test_two_date_keys_need_a_choice(run, tmp_path):
     table = indexed(run, tmp_path, "sent date, got int", ["sent=2026-07-01/got=20260702"])
     window = ("where", table, "--from", "2026-08-01", "--to", "2026-08-10")
