@@ -1,6 +1,7 @@
 #include "planner/empty.h"
 
-#include "planner/explain/literal.h"
+#include "planner/explain/respell.h"
+#include "planner/explain/values.h"
 #include "planner/explain/wrapped.h"
 #include "planner/prune/pruner.h"
 
@@ -83,7 +84,7 @@ static void warn_unmet(Probe *probe, const Expr *condition) {
     for (uint64_t keys = condition->keys; keys && shown < MOST_WARNINGS; keys &= keys - 1)
         if (!probe_space(probe, first_level(keys))->empty)
             buffer_printf(&values, "%s%s", shown++ ? "; " : ": ",
-                          literal_surroundings(probe, first_level(keys), missed));
+                          values_near(probe, first_level(keys), missed));
     pfx_diagnostic *warning = task_report(
         probe->owner, PFX_SEVERITY_WARNING, "no-match", condition->span, "no partition meets %s%s",
         condition_quote(probe, condition), buffer_text(&values).data);
@@ -136,8 +137,7 @@ static const char *suggest_for_pair(Probe *probe, const Suspects *suspects) {
 
 /* ", where dt is 'a' to 'b'": what a node leaves of a key, unless many rows must be read for it. */
 static const char *describe_left(Probe *probe, const Node *node, unsigned level) {
-    probe->visits_left = MOST_VISITS;
-    Ordinals left = probe_ordinals(probe, node, level);
+    Ordinals left = probe_ordinals(probe, node, level, MOST_VISITS);
     const char *values =
         ordinals_describe(&probe->arena, probe_space(probe, level), &left, VALUES_WIDTH, true);
     Text name = probe->plan->table->keys[level].name;

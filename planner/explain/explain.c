@@ -38,13 +38,14 @@ static void find_prefixes(Explanation *explanation) {
     pfx_cursor_free(cursor);
 }
 
-static void find_costs(Explanation *explanation, pfx_size *size) {
+static void find_costs(Explanation *explanation) {
     const pfx_explain_options *options = &explanation->options;
     const pfx_plan_info *info = &explanation->plan->info;
     const pfx_listed *listed = options->listed;
+    pfx_size *size = &explanation->size;
     *size = listed ? (pfx_size){listed->bytes, listed->objects, 0} : info->size;
-    if (listed || (explanation->plan->index && size->unknown < info->selected.value))
-        explanation->size = size;
+    explanation->has_size =
+        listed || (explanation->plan->index && size->unknown < info->selected.value);
     explanation->requests = explanation->prefixes;
     explanation->requests.value =
         MAX(explanation->prefixes.value,
@@ -70,15 +71,14 @@ static void explain(Explanation *explanation, Buffer *out) {
     const pfx_plan *plan = explanation->plan;
     Probe *probe = &explanation->probe;
     pfx_matcher *matcher = NULL;
-    pfx_size size;
     for (size_t i = 0; pfx_plan_warning(plan, i); i++)
         repeat_warning(task, pfx_plan_warning(plan, i));
     probe_start(probe, task, plan, MIN(plan->budget, PROBE_STEPS));
     explanation->roles = roles_guess(&probe->arena, plan->table, plan->selection->spaces);
     for (unsigned level = 0; level < plan->table->key_count; level++)
-        explanation->kept[level] = probe_ordinals(probe, NULL, level);
+        explanation->kept[level] = probe_ordinals(probe, NULL, level, UINT64_MAX);
     find_prefixes(explanation);
-    find_costs(explanation, &size);
+    find_costs(explanation);
     outcomes_find(explanation);
     if (task_ok(task) && task_ok(&probe->task))
         match_path(explanation, &matcher);
@@ -86,7 +86,6 @@ static void explain(Explanation *explanation, Buffer *out) {
         findings_collect(explanation);
     if (task_ok(task) && task_ok(&probe->task))
         (explanation->options.json ? explanation_put_json : explanation_put_text)(out, explanation);
-    explanation->size = NULL;
     pfx_matcher_free(matcher);
     probe_finish(probe);
     selection_is_sound(plan->selection, task);

@@ -1,7 +1,7 @@
 /* All that is said of a plan, apart from how it is shown. */
 #pragma once
 
-#include "planner/explain/probe.h"
+#include "planner/explain/values.h"
 #include "planner/where/roles.h"
 
 typedef enum { EFFECT_EXACT, EFFECT_PARTIAL, EFFECT_NONE } Effect;
@@ -26,9 +26,10 @@ typedef struct {
     Ordinals kept[PFX_MAX_KEYS]; /* by level */
     LIST(Outcome) outcomes;      /* of the first conditions */
     pfx_count prefixes;
-    Text first_prefix;      /* `data` is NULL if there is none */
-    pfx_count requests;     /* to list each prefix: at least */
-    const pfx_size *size;   /* NULL if no size is known */
+    Text first_prefix;  /* `data` is NULL if there is none */
+    pfx_count requests; /* to list each prefix: at least */
+    bool has_size;      /* of some partition at least */
+    pfx_size size;
     double list_dollars;    /* of the real requests, if there was a listing */
     double scan_dollars;    /* of reading all of `size` */
     const pfx_match *match; /* of the options' path, or NULL */

@@ -1,6 +1,7 @@
 /* Conditions that work, but probably not as they were meant to. */
 #include "planner/eval.h"
 #include "planner/explain/findings.h"
+#include "planner/explain/respell.h"
 #include "planner/explain/wrapped.h"
 #include "planner/where/spelling.h"
 
@@ -65,7 +66,7 @@ static void check_literals(Explanation *explanation, const KeyTest *test) {
             FOUND(explanation, PFX_SEVERITY_NOTE, "unknown-value", test->span, NULL,
                   "no partition meets %s: %s",
                   comparison_sql(probe, test->level, COMPARE_EQUAL, test->values[i]),
-                  literal_surroundings(probe, test->level, &test->values[i]));
+                  values_near(probe, test->level, &test->values[i]));
         return;
     }
 }
@@ -225,9 +226,8 @@ static bool spans_several(Probe *probe, const KeyBounds *bounds) {
     const Node *lower = bounds->lower.expr ? probe_prune(probe, bounds->lower.expr) : TERMINAL(YES);
     const Node *upper = bounds->upper.expr ? probe_prune(probe, bounds->upper.expr) : TERMINAL(YES);
     unsigned level = either_bound(bounds)->args[0]->level;
-    return lower && upper &&
-           probe_ordinals(probe, diagram_apply(&probe->diagram, MEET, lower, upper), level).count >
-               1;
+    const Node *both = lower && upper ? diagram_apply(&probe->diagram, MEET, lower, upper) : NULL;
+    return both && probe_ordinals(probe, both, level, UINT64_MAX).count > 1;
 }
 
 static void check_chain(Explanation *explanation, const KeyBounds *chain, size_t count) {

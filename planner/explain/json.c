@@ -86,12 +86,12 @@ static void put_amounts(Buffer *out, const Explanation *explanation) {
     put_boolean(out, "measured", listed != NULL);
     put_dollars(out, "dollars", explanation->list_dollars);
     buffer_put_char(out, '}');
-    put_raw(out, "size", explanation->size ? "{" : "null");
-    if (!explanation->size)
+    put_raw(out, "size", explanation->has_size ? "{" : "null");
+    if (!explanation->has_size)
         return;
-    put_number(out, "bytes", explanation->size->bytes);
-    put_number(out, "objects", explanation->size->objects);
-    put_number(out, "unknown", explanation->size->unknown);
+    put_number(out, "bytes", explanation->size.bytes);
+    put_number(out, "objects", explanation->size.objects);
+    put_number(out, "unknown", explanation->size.unknown);
     put_dollars(out, "dollars", explanation->scan_dollars);
     buffer_put_char(out, '}');
 }

@@ -107,7 +107,7 @@ static void put_answer(Screen *screen, const pfx_plan *plan) {
 
 static void put_costs(Screen *screen, const Explanation *explanation) {
     const pfx_listed *listed = explanation->options.listed;
-    const pfx_size *size = explanation->size;
+    const pfx_size *size = &explanation->size;
     if (!explanation->first_prefix.data)
         return;
     put_label(screen, DIM, "prefixes");
@@ -121,7 +121,7 @@ static void put_costs(Screen *screen, const Explanation *explanation) {
         SAY(screen, "%s%s, %s", listed ? "" : "at least ",
             amount(screen, listed ? listed->requests : explanation->requests.value, "LIST request"),
             dollars(screen, explanation->list_dollars)));
-    if (!size)
+    if (!explanation->has_size)
         return;
     put_row(screen, "data",
             SAY(screen, "%s in %s, %s for Athena to scan it all", bytes(screen, size->bytes),
