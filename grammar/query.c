@@ -1,4 +1,5 @@
 /* Builds the parts of a statement, and tells the names of CTEs from those of tables. */
+#include "base/sort.h"
 #include "grammar/tree.h"
 
 #include <stdlib.h>
@@ -88,7 +89,8 @@ const Syntax *tree_condition(Tree *tree, const Syntax *condition) {
     return condition;
 }
 
-static int compare_names(const void *left, const void *right) {
+static int compare_names(const void *left, const void *right, void *unused) {
+    (void)unused;
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
@@ -99,12 +101,13 @@ bool statement_tables(Arena *arena, const Syntax *root, TableNames *names) {
         return false;
     for (uint32_t i = 0; i < tables->count; i++) {
         const Syntax *name = tables->args[i]->args[TABLE_NAME];
-        Text schema = qualifier_of(name);
-        items[i] =
-            arena_printf(arena, "%.*s%s%.*s", (int)schema.length, name->count ? schema.data : "",
-                         name->count ? "." : "", (int)name->text.length, name->text.data);
+        Buffer whole = {.arena = arena};
+        buffer_put(&whole, qualifier_of(name));
+        buffer_put(&whole, name->count ? TEXT(".") : TEXT(""));
+        buffer_put(&whole, name->text);
+        items[i] = buffer_text(&whole).data;
     }
-    qsort(items, tables->count, sizeof *items, compare_names);
+    sort_items(items, tables->count, sizeof *items, compare_names, NULL);
     *names = (TableNames){items, 0, tables->count};
     for (uint32_t i = 0; i < tables->count; i++)
         if (!i || strcmp(items[i], items[names->count - 1]) != 0)

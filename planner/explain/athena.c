@@ -58,16 +58,7 @@ static void find_long_query(Explanation *explanation) {
 
 /* Takes a keyword off the SQL, with the white space and comments before it. */
 static bool take_keyword(Text *sql, const char *keyword) {
-    for (;;) {
-        *sql = text_trim(*sql);
-        Text end = text_starts_with(*sql, TEXT("--"))   ? TEXT("\n")
-                   : text_starts_with(*sql, TEXT("/*")) ? TEXT("*/")
-                                                        : TEXT("");
-        size_t length = end.length ? text_find(*sql, end) : SIZE_MAX;
-        if (length == SIZE_MAX)
-            break;
-        *sql = text_from(*sql, length + end.length);
-    }
+    *sql = sql_after_gap(*sql);
     bool found = text_equal_nocase(text_head(*sql, strlen(keyword)), text_of(keyword));
     *sql = text_from(*sql, found ? strlen(keyword) : 0);
     return found;

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { MOST_RANGES = 100 };
-
 /* Starts a member, or with a NULL name an item, after a comma if one is due. */
 static void start(Buffer *out, const char *name) {
     if (out->length && !strchr("{[", out->data[out->length - 1]))
@@ -107,9 +105,9 @@ static void put_key(Buffer *out, const Explanation *explanation, unsigned level)
     put_string(out, "rule", key->rule);
     put_number(out, "selected", count_public(kept->count).value);
     put_number(out, "total", count_public(key_value_count(explanation, level)).value);
-    put_number(out, "range_count", kept->stretches.count);
+    put_number(out, "range_count", kept->stretch_count);
     put_raw(out, "ranges", "[");
-    for (size_t i = 0; i < MIN(kept->stretches.count, MOST_RANGES); i++) {
+    for (size_t i = 0; i < kept->stretches.count; i++) {
         Stretch stretch = kept->stretches.items[i];
         put_raw(out, NULL, "{");
         put_ordinal(out, "first", space, stretch.first);

@@ -1,5 +1,6 @@
 #include "planner/explain/literal.h"
 
+#include "base/scan.h"
 #include "planner/where/spelling.h"
 
 enum { QUOTED_BYTES = 60, LITERAL_BYTES = 100 };
@@ -31,8 +32,12 @@ void conjuncts_collect(Arena *arena, const Expr *condition, size_t most, Exprs *
 }
 
 const char *literal_quote(Probe *probe, unsigned level, Value value) {
-    const char *literal = sql_literal(&probe->arena, probe_space(probe, level)->type, value);
-    return sql_excerpt(&probe->arena, text_of(literal), LITERAL_BYTES).data;
+    Type type = probe_space(probe, level)->type;
+    if (value.state == VALUE_KNOWN && type_is_text(type))
+        value.text = text_head(value.text, text_character_bytes(value.text, LITERAL_BYTES));
+    return sql_excerpt(&probe->arena, text_of(sql_literal(&probe->arena, type, value)),
+                       LITERAL_BYTES)
+        .data;
 }
 
 const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, Value value) {
@@ -43,21 +48,31 @@ const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, 
                         literal_quote(probe, level, value));
 }
 
+Text sql_after_gap(Text sql) {
+    for (;;) {
+        sql = text_from(sql, text_span(sql, " \t\n\v\f\r"));
+        bool is_line = text_starts_with(sql, TEXT("--"));
+        if (!is_line && !text_starts_with(sql, TEXT("/*")))
+            return sql;
+        Text end = is_line ? TEXT("\n") : TEXT("*/");
+        size_t length = text_find(text_from(sql, 2), end);
+        sql = text_from(sql, length == SIZE_MAX ? sql.length : 2 + length + end.length);
+    }
+}
+
 Text sql_excerpt(Arena *arena, Text sql, size_t most) {
     Buffer out = {.arena = arena};
-    bool in_string = false;
-    for (size_t i = 0; i < sql.length; i++) {
-        char c = sql.data[i];
-        if (out.length >= most && !is_continuation(c)) {
-            buffer_put(&out, TEXT("…"));
-            break;
-        }
-        in_string ^= c == '\'';
-        if (in_string || !is_space(c))
-            buffer_put_char(&out, c);
-        else if (i && !is_space(sql.data[i - 1]))
-            buffer_put_char(&out, ' ');
+    char quote = 0;
+    while (sql.length && (out.length < most || is_continuation(sql.data[0]))) {
+        Text rest = quote ? sql : sql_after_gap(sql);
+        bool is_gap = rest.length < sql.length;
+        char c = (char)(is_gap ? ' ' : sql.data[0]);
+        if (quote ? c == quote : c == '\'' || c == '"')
+            quote ^= c;
+        buffer_put_char(&out, c);
+        sql = is_gap ? rest : text_from(sql, 1);
     }
+    buffer_put(&out, sql.length ? TEXT("…") : TEXT(""));
     return buffer_text(&out);
 }
 

@@ -34,5 +34,7 @@ const char *literal_quote(Probe *probe, unsigned level, Value value);
 const char *comparison_sql(Probe *probe, unsigned level, Comparison comparison, Value value);
 /* A condition for a message: one line, and short. */
 const char *condition_quote(Probe *probe, const Expr *condition);
-/* SQL on one line, with one space for each run of white space, and cut after `most` bytes. */
+/* What follows any white space and comments at the start. */
+Text sql_after_gap(Text sql);
+/* SQL on one line, with one space for each such gap, and cut after `most` bytes. */
 Text sql_excerpt(Arena *arena, Text sql, size_t most);

@@ -33,8 +33,8 @@ static bool is_long_list(const Expr *condition, uint64_t budget) {
 const Node *probe_prune(Probe *probe, const Expr *condition) {
     const pfx_plan *plan = probe->plan;
     if (plan->conditions.count == 1 && condition == plan->conditions.items[0].expr &&
-        scan_count(plan) == 1 && !plan->index && plan->keys_exact && !probe->open_keys)
-        return diagram_project(&probe->diagram, plan->root, UINT64_MAX);
+        scan_count(plan) == 1 && root_is_counted(plan) && plan->keys_exact && !probe->open_keys)
+        return plan->root;
     /* A costly condition leaves some steps for the others. */
     Task quiet = {
         .arena = &probe->arena, .cancel = probe->task.cancel, .budget = probe->steps_left / 4};

@@ -41,7 +41,7 @@ const Node *probe_comparison(Probe *probe, const Expr *model, Comparison compari
 Wide comparison_gain(Probe *probe, const Expr *compare, Comparison comparison, Value value);
 /* The rows of the plan's index that a node keeps, or with NULL that the plan selects. */
 Ranges probe_rows(Probe *probe, const Node *node);
-/* How many of the table's partitions a node keeps. It must be one of the probe's own. */
+/* How many of the table's partitions a node keeps. It must come from the probe. */
 Wide probe_count(Probe *probe, const Node *node);
 /* False if that count is 0. It is quicker, and true where an index makes that hard to tell. */
 bool probe_may_keep(Probe *probe, const Node *node);

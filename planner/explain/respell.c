@@ -118,10 +118,11 @@ static bool respell_number(Probe *probe, unsigned level, Text given, Respelling 
 
 static bool respell_word(Probe *probe, unsigned level, Text given, Respelling *meant) {
     const Space *space = probe_space(probe, level);
+    Text word = text_trim(given);
     for (uint64_t i = 0; i <= MIN(space->last, SCANNED_VALUES); i++) {
         meant->first = space_value(&probe->arena, space, i);
         if (meant->first.state != VALUE_KNOWN ||
-            !text_equal_nocase(text_trim(meant->first.text), text_trim(given)))
+            !text_equal_nocase(text_trim(meant->first.text), word))
             continue;
         meant->cause = arena_printf(
             &probe->arena, "%s matters, and %.*s has %s",

@@ -3,17 +3,21 @@
 #include "planner/explain/literal.h"
 #include "planner/where/spelling.h"
 
-enum { VALUES_IN_A_VISIT = 16, SUGGESTED_VALUES = 256 };
+enum { MOST_STRETCHES = 100, VALUES_IN_A_VISIT = 16, SUGGESTED_VALUES = 256 };
 
 /* ---- In some partitions ---- */
 
 static void add_stretch(Arena *arena, Ordinals *ordinals, uint64_t first, uint64_t last) {
-    size_t count = ordinals->stretches.count;
+    bool adjoins = ordinals->count && ordinals->last + 1 == first;
     ordinals->count += (Wide)last - first + 1;
-    if (count && ordinals->stretches.items[count - 1].last + 1 == first)
-        ordinals->stretches.items[count - 1].last = last;
-    else
+    ordinals->stretch_count += !adjoins;
+    ordinals->last = last;
+    if (ordinals->stretch_count > MOST_STRETCHES)
+        return;
+    if (!adjoins)
         (void)PUSH(arena, ordinals->stretches, (Stretch){first, last});
+    else if (!arena->failed)
+        ordinals->stretches.items[ordinals->stretches.count - 1].last = last;
 }
 
 /* Marks the ordinals that some rows have. Rows are sorted, so their two ends often tell. */
@@ -67,7 +71,9 @@ Ordinals probe_ordinals(Probe *probe, const Node *node, unsigned level, uint64_t
         return ordinals;
     if (plan->index)
         return ordinals_of_rows(probe, probe_rows(probe, node), level, visits);
-    node = diagram_project(&probe->diagram, node ? node : plan->root, UINT64_C(1) << level);
+    node = node ? node : plan->root;
+    if (node->level != level)
+        node = diagram_project(&probe->diagram, node, UINT64_C(1) << level);
     if (!node->run_count && node != TERMINAL(NO))
         add_stretch(&probe->arena, &ordinals, 0, space->last);
     for (size_t i = 0; i < node->run_count && node_run_first(node, i) <= space->last; i++)

@@ -9,7 +9,8 @@ typedef struct {
 
 /* Some of a key's ordinals, rising. */
 typedef struct {
-    LIST(Stretch) stretches;
+    LIST(Stretch) stretches; /* the first hundred, which are more than a line holds */
+    uint64_t stretch_count, last;
     Wide count;
 } Ordinals;
 

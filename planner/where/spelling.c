@@ -59,6 +59,12 @@ const char *sql_literal(Arena *arena, Type type, Value value) {
 }
 
 Value space_value(Arena *arena, const Space *space, uint64_t ordinal) {
+    ArenaMark mark = arena_mark(arena);
     char *room = arena_alloc(arena, space->longest);
-    return room ? space->methods->value(space, ordinal, room) : NULL_VALUE;
+    Value value = room ? space->methods->value(space, ordinal, room) : NULL_VALUE;
+    /* An enum's values need no room, and one of them may be megabytes long. */
+    if (value.state != VALUE_KNOWN || !type_is_text(space->type) ||
+        (uintptr_t)value.text.data - (uintptr_t)room > space->longest)
+        arena_release(arena, mark);
+    return value;
 }

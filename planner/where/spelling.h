@@ -9,7 +9,3 @@ const char *sql_literal(Arena *arena, Type type, Value value);
 
 /* An ordinal's value, with any text in the arena. */
 Value space_value(Arena *arena, const Space *space, uint64_t ordinal);
-
-static inline const char *space_literal(Arena *arena, const Space *space, uint64_t ordinal) {
-    return sql_literal(arena, space->type, space_value(arena, space, ordinal));
-}

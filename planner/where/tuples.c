@@ -37,9 +37,11 @@ void equal_ordinals(Arena *scratch, const Space *space, uint64_t ordinal, uint64
 }
 
 const Node *tuples_of_filter(Diagram *diagram, const pfx_plan *plan) {
-    /* A copy, because counting writes to the nodes. */
-    const Node *copy = diagram_project(diagram, plan->root, UINT64_MAX);
-    return diagram_apply(diagram, MEET, TERMINAL(MAYBE), copy);
+    const Node *root = plan->root;
+    if (root_is_counted(plan) && !(node_reaches(root, YES) && node_reaches(root, MAYBE)))
+        return root;
+    /* This makes every node anew. */
+    return diagram_apply(diagram, MEET, TERMINAL(MAYBE), root);
 }
 
 static const Node *first_of_each_value(Diagram *diagram, unsigned level, const Space *space) {

@@ -8,6 +8,8 @@ typedef struct {
     Buffer *out;
     const Axis *axes;
     unsigned count;
+    Arena scratch;
+    const char *names[PFX_MAX_KEYS]; /* by level, as SQL */
 } Writer;
 
 typedef struct {
@@ -16,7 +18,10 @@ typedef struct {
     uint64_t rank; /* the first ordinal that leads to the same child */
 } Piece;
 
-typedef LIST(Piece) Pieces;
+typedef struct {
+    Piece *items;
+    size_t count;
+} Pieces;
 
 static void put(Writer *writer, const char *sql) {
     buffer_put(writer->out, text_of(sql));
@@ -24,18 +29,23 @@ static void put(Writer *writer, const char *sql) {
 
 /* False if the filter cannot be finished. */
 static bool put_literal(Writer *writer, const Axis *axis, uint64_t ordinal) {
-    Text literal = text_of(space_literal(writer->out->arena, axis->space, ordinal));
+    ArenaMark mark = arena_mark(&writer->scratch);
+    Value value = space_value(&writer->scratch, axis->space, ordinal);
+    Text literal = text_of(sql_literal(&writer->scratch, axis->space->type, value));
     buffer_put(writer->out, literal);
     if (text_valid_length(literal) < literal.length)
         return task_fail(writer->task, PFX_INVALID, NOWHERE,
                          "SQL cannot spell %.*s, a value of key %.*s that is not UTF-8",
                          SHOW(literal), SHOW(axis->name));
+    arena_release(&writer->scratch, mark);
+    if (writer->scratch.failed || writer->out->arena->failed)
+        return task_out_of_memory(writer->task);
     if (writer->out->length > PFX_MAX_TEXT)
         return task_fail(writer->task, PFX_LIMIT, NOWHERE,
                          "the filter would be longer than the limit of 16 MiB, as the values of "
                          "key %.*s must be listed",
                          SHOW(axis->name));
-    return task_continue(writer->task, 8) && !writer->out->arena->failed;
+    return task_continue(writer->task, 8);
 }
 
 /* ---- One key's values ---- */
@@ -88,8 +98,14 @@ static void put_list(Writer *writer, const Axis *axis, const Piece *pieces, size
     put(writer, listed == 1 ? "" : ")");
 }
 
-static void put_values(Writer *writer, const Axis *axis, const Piece *pieces, size_t count) {
-    const char *name = sql_name(writer->out->arena, axis->name);
+/* Starts one of the tests of a key, which OR joins. */
+static void put_name(Writer *writer, unsigned level, size_t *written) {
+    put(writer, (*written)++ ? " OR " : "");
+    put(writer, writer->names[level]);
+}
+
+static void put_values(Writer *writer, unsigned level, const Piece *pieces, size_t count) {
+    const Axis *axis = &writer->axes[level];
     bool has_null = pieces[count - 1].last >= known_count(axis);
     size_t ranges = 0, written = 0;
     Wide listed = 0;
@@ -102,15 +118,17 @@ static void put_values(Writer *writer, const Axis *axis, const Piece *pieces, si
     put(writer, is_one ? "" : "(");
     for (size_t i = 0; i < count && task_ok(writer->task); i++)
         if (is_range(axis, &pieces[i], count == 1)) {
-            buffer_printf(writer->out, "%s%s", written++ ? " OR " : "", name);
+            put_name(writer, level, &written);
             put_range(writer, axis, &pieces[i]);
         }
     if (listed) {
-        buffer_printf(writer->out, "%s%s", written++ ? " OR " : "", name);
+        put_name(writer, level, &written);
         put_list(writer, axis, pieces, count, listed);
     }
-    if (has_null)
-        buffer_printf(writer->out, "%s%s IS NULL", written ? " OR " : "", name);
+    if (has_null) {
+        put_name(writer, level, &written);
+        put(writer, " IS NULL");
+    }
     put(writer, is_one ? "" : ")");
 }
 
@@ -125,16 +143,16 @@ static int compare_pieces(const void *a, const void *b, void *by_rank) {
 
 /* The runs that are kept, with those of one child together. */
 static Pieces split(Writer *writer, unsigned level, const Node *node) {
-    uint64_t last = writer->axes[level].space->last;
-    Arena *arena = writer->out->arena;
-    Pieces pieces = {0};
-    if (node->level != level)
-        (void)PUSH(arena, pieces, (Piece){0, last, node, 0});
-    for (size_t i = 0; node->level == level && i < node->run_count; i++)
-        if (node->runs[i].child != TERMINAL(NO))
-            (void)PUSH(
-                arena, pieces,
-                (Piece){node_run_first(node, i), node->runs[i].last, node->runs[i].child, 0});
+    const Run whole = {writer->axes[level].space->last, node};
+    const Run *runs = node->level == level ? node->runs : &whole;
+    size_t run_count = node->level == level ? node->run_count : 1, kept = 0;
+    for (size_t i = 0; i < run_count; i++)
+        kept += runs[i].child != TERMINAL(NO);
+    Pieces pieces = {NEW_ARRAY(&writer->scratch, Piece, kept), 0};
+    for (size_t i = 0; pieces.items && i < run_count; i++)
+        if (runs[i].child != TERMINAL(NO))
+            pieces.items[pieces.count++] =
+                (Piece){i ? runs[i - 1].last + 1 : 0, runs[i].last, runs[i].child, 0};
     sort_items(pieces.items, pieces.count, sizeof(Piece), compare_pieces, NULL);
     for (Piece *piece = pieces.items; pieces.count && piece < pieces.items + pieces.count; piece++)
         piece->rank =
@@ -151,6 +169,7 @@ static unsigned next_named(const Writer *writer, unsigned level, const Node *nod
 }
 
 static void put_node(Writer *writer, unsigned level, const Node *node) {
+    ArenaMark mark = arena_mark(&writer->scratch);
     Pieces pieces = split(writer, level, node);
     bool is_one = !pieces.count || pieces.items[0].rank == pieces.items[pieces.count - 1].rank;
     put(writer, is_one ? "" : "(");
@@ -162,7 +181,7 @@ static void put_node(Writer *writer, unsigned level, const Node *node) {
         bool is_wrapped = !is_one && next < writer->count;
         put(writer, start ? " OR " : "");
         put(writer, is_wrapped ? "(" : "");
-        put_values(writer, &writer->axes[level], pieces.items + start, end - start);
+        put_values(writer, level, pieces.items + start, end - start);
         if (next < writer->count) {
             put(writer, " AND ");
             put_node(writer, next, child);
@@ -170,14 +189,20 @@ static void put_node(Writer *writer, unsigned level, const Node *node) {
         put(writer, is_wrapped ? ")" : "");
     }
     put(writer, is_one ? "" : ")");
+    arena_release(&writer->scratch, mark);
 }
 
 bool filter_write(Task *task, Buffer *out, const Axis *axes, unsigned count, const Node *node) {
-    Writer writer = {task, out, axes, count};
+    Writer writer = {task, out, axes, count,
+                     .scratch = arena_start(out->arena->allocator, NULL, 0)};
+    for (unsigned level = 0; level < count; level++)
+        writer.names[level] = sql_name(out->arena, axes[level].name);
     unsigned level = next_named(&writer, 0, node);
     if (node == TERMINAL(NO) || level == count)
         put(&writer, node == TERMINAL(NO) ? "FALSE" : "TRUE");
     else
         put_node(&writer, level, node);
-    return out->arena->failed ? task_out_of_memory(task) : task_ok(task);
+    bool is_short_of_memory = writer.scratch.failed || out->arena->failed;
+    arena_free(&writer.scratch);
+    return is_short_of_memory ? task_out_of_memory(task) : task_ok(task);
 }

@@ -14,5 +14,5 @@ typedef struct {
 } Axis;
 
 /* A filter that holds wherever the node is not NO, and may be joined to others by AND. The node
- * must not keep one ordinal of a value and drop an earlier one. Its work goes to `out`'s arena. */
+ * must not keep one ordinal of a value and drop an earlier one. */
 bool filter_write(Task *task, Buffer *out, const Axis *axes, unsigned count, const Node *node);
