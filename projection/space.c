@@ -61,9 +61,9 @@ bool space_locate(const Space *space, const Value *value, char *room, uint64_t *
         run_search(&search);
     else if (!space->empty)
         probe(&search, space->methods->guess(space, value));
+    *first = *last = search.is_found ? search.found : space->last;
     if (!search.is_found || search.found_order)
         return false;
-    *first = *last = search.found;
     if (!space->distinct)
         *last = space_search(space, value, true, room, last) ? *last - 1 : space->last;
     return true;

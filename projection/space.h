@@ -44,6 +44,7 @@ static inline bool space_can_locate(const Space *space) {
     return space->sorted || (space->type.kind == TYPE_VARCHAR && space->methods->guess);
 }
 
-/* The ordinals that have `value`. False if there is none. */
+/* The ordinals that have `value`. False if there is none: in a sorted space, `first` is then the
+ * next above it, or else the last. */
 bool space_locate(const Space *space, const Value *value, char *room, uint64_t *first,
                   uint64_t *last);

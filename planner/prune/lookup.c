@@ -81,13 +81,34 @@ static int compare_ranges(const void *a, const void *b, void *unused) {
     return (left > right) - (left < right);
 }
 
+/* After the i-th value missed: the next one that is not below the value of `above`. */
+static size_t skip_gap(const Painter *painter, const Expr *condition, size_t i, uint64_t above) {
+    const Space *space = painter->space;
+    const Value *values = condition->set.values;
+    if (!space->sorted || space->empty)
+        return i + 1;
+    Value next = space->methods->value(space, above, painter->pruner->room);
+    if (next.state != VALUE_KNOWN)
+        return i + 1;
+    if (value_compare(space->type, &next, &values[i]) < 0)
+        return condition->set.count;
+    do
+        i++;
+    while (i < condition->set.count && value_compare(space->type, &values[i], &next) < 0);
+    return i;
+}
+
 static const Node *paint_set(Painter *painter, const Expr *condition) {
     Task *task = painter->pruner->diagram.task;
     Range *ranges = NEW_ARRAY(task->arena, Range, condition->set.count);
     size_t count = 0;
-    for (size_t i = 0; ranges && i < condition->set.count && task_continue(task, 1); i++)
-        count += space_locate(painter->space, &condition->set.values[i], painter->pruner->room,
-                              &ranges[count].first, &ranges[count].last);
+    for (size_t i = 0; ranges && i < condition->set.count && task_continue(task, 1);) {
+        Range *range = &ranges[count];
+        bool found = space_locate(painter->space, &condition->set.values[i], painter->pruner->room,
+                                  &range->first, &range->last);
+        count += found;
+        i = found ? i + 1 : skip_gap(painter, condition, i, range->first);
+    }
     if (!painter->space->sorted)
         sort_items(ranges, count, sizeof *ranges, compare_ranges, NULL);
     unsigned miss = condition->set.has_null ? MAY_BE_NULL : MAY_BE_FALSE;
