@@ -57,10 +57,10 @@ static unsigned contents(const Selection *selection, const Slice *slice) {
     return found;
 }
 
-static bool is_uniform(const Selection *selection, const Slice *slice) {
+static uint64_t alike_until(const Selection *selection, const Slice *slice) {
     (void)selection;
     const Run *run = first_run(slice);
-    return !run || run->last >= slice->last;
+    return run ? run->last : slice->last;
 }
 
 static const SelectionMethods methods = {.partitions = partitions_cursor,
@@ -69,7 +69,7 @@ static const SelectionMethods methods = {.partitions = partitions_cursor,
                                          .take = take,
                                          .descend = descend,
                                          .contents = contents,
-                                         .is_uniform = is_uniform};
+                                         .alike_until = alike_until};
 
 const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now) {
     Text source = task->source;

@@ -1,6 +1,6 @@
 #include "planner/strand.h"
 
-enum { MOST_STRANDS = 1 << 21 };
+enum { MOST_STRANDS = 1 << 21, MOST_FOLDED = 1 << 16 };
 
 struct Spelling {
     const Spelling *earlier;
@@ -110,17 +110,8 @@ static bool refill(Walker *walker, Bundle *bundle, Strand strand) {
 /* Takes the first values of the strand's key that have the same partitions beneath them. False if
  * those were the last. */
 static bool take_alike(const Selection *selection, Slice *rest, Slice *alike) {
-    uint64_t low, high;
-    selection->methods->ordinals(selection, rest, &low, &high);
-    for (uint64_t last = high; low < high; last = high - (high - low) / 2) {
-        Slice trial = *rest;
-        selection->methods->take(selection, &trial, last, alike);
-        if (selection->methods->is_uniform(selection, alike))
-            low = last;
-        else
-            high = last - 1;
-    }
-    return selection->methods->take(selection, rest, low, alike);
+    return selection->methods->take(selection, rest,
+                                    selection->methods->alike_until(selection, rest), alike);
 }
 
 /* Whether a prefix could end within the strand's key, or on the way that led up to it. */
@@ -140,7 +131,7 @@ static bool may_cut_within(const Walker *walker, const Strand *strand) {
 static bool is_foldable(const Walker *walker, const Strand *strand) {
     const Selection *selection = walker->selection;
     const Layout *layout = &selection->table->layout;
-    if (!selection->methods->is_uniform || strand->is_last || strand->key_is_done ||
+    if (!selection->methods->alike_until || strand->is_last || strand->key_is_done ||
         layout->slots[strand->slot] < strand->slice.level)
         return false;
     Text after = layout->literals[strand->slot + 1];
@@ -148,12 +139,14 @@ static bool is_foldable(const Walker *walker, const Strand *strand) {
         is_digit(after.data[0]) || is_letter(after.data[0]))
         return false;
     Slice rest = strand->slice, alike;
-    for (bool more = may_cut_within(walker, strand); more;) {
+    bool may_cut = may_cut_within(walker, strand), more = true;
+    /* All of a fold's strands are held at once, while a walk streams. */
+    for (unsigned count = 0; more && count < MOST_FOLDED; count++) {
         more = take_alike(selection, &rest, &alike);
-        if (selection->methods->contents(selection, &alike) == HAS_SELECTED)
+        if (may_cut && selection->methods->contents(selection, &alike) == HAS_SELECTED)
             return false;
     }
-    return true;
+    return !more;
 }
 
 /* To count the prefixes of such a key, one value can stand for all that are like it. */
