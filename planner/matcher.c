@@ -108,8 +108,7 @@ static bool match_selection(pfx_matcher *matcher, Text path) {
         }
         if (!reading->location_length)
             return false;
-        /* An index has each of these values, but not together. It may have a partition higher up.
-         */
+        /* An index has each value, but not together. It may have a partition higher up. */
         path = text_head(path, reading->location_length - 1);
         path.length -= path_last_name(path).length;
     }

@@ -107,8 +107,7 @@ static Value text_to_text(Call *call, Type from, Type to, Text text) {
         if (!padded)
             return UNKNOWN_VALUE;
         memset(padded, ' ', size);
-        if (text.length)
-            memcpy(padded, text.data, text.length);
+        text_write(text, padded);
         text = (Text){padded, size};
     }
     if (to.length)

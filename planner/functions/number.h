@@ -20,8 +20,7 @@ static inline Wide exact_number(Type type, const Value *value) {
 Wide power_of_ten(unsigned exponent);
 /* A half goes away from zero. */
 Wide divide_rounded(Wide dividend, Wide divisor);
-/* An unscaled number as a value of an integer or decimal type, or VALUE_FAILED if it does not fit.
- */
+/* An unscaled number in an integer or decimal type, or VALUE_FAILED if it does not fit. */
 Value exact_value(Type type, Wide unscaled);
 /* The same for a number of another scale, which is rounded. */
 Value rescaled_value(Type type, Wide unscaled, int scale);

@@ -1,6 +1,7 @@
 /* Regular expressions, through PCRE2. Trino uses Joni, and no flags make the two agree, so only a
  * syntax that both read alike is evaluated, and only on printable ASCII. */
 #include "base/scan.h"
+#include "planner/functions/regexp_syntax.h"
 #include "planner/functions/shape.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -10,96 +11,6 @@ enum { PATTERN_MAX = 8192, NESTING_MAX = 32, STEPS_MAX = 200000, HEAP_KIB_MAX = 
 
 static bool is_printable_ascii(Text text) {
     return text_is_ascii(text) && !text_has_control(text);
-}
-
-/* ---- The shared syntax. Each function takes one element, whose first byte is gone already. ----
- */
-
-static bool take_escape(Text *text) {
-    if (!text->length)
-        return false;
-    char c = text->data[0];
-    *text = text_from(*text, 1);
-    return !is_digit(c) && (!is_letter(c) || strchr("dDwWsS", c));
-}
-
-static bool take_class(Text *text) {
-    text_take(text, '^');
-    for (size_t count = 0; text->length; count++) {
-        char c = text->data[0];
-        *text = text_from(*text, 1);
-        if (c == ']')
-            return count;
-        if (c == '[' || (c == '\\' && !take_escape(text)) ||
-            ((c == '&' || c == '-') && text_take(text, c)))
-            return false;
-    }
-    return false;
-}
-
-static bool take_counts(Text *text) {
-    int count;
-    if (!text_take_digits(text, 3, &count))
-        return false;
-    if (text_take(text, ','))
-        text_take_digits(text, 3, &count);
-    return text_take(text, '}');
-}
-
-/* The engines capture differently in a group that repeats. */
-static bool is_shared_syntax(Text text, bool captures) {
-    enum { NOTHING, ATOM, GROUP } before = NOTHING;
-    if (text_starts_with(text, TEXT("(?i)")))
-        text = text_from(text, 4);
-    while (text.length) {
-        char c = text.data[0];
-        text = text_from(text, 1);
-        bool repeats = strchr("*+?{", c);
-        if (repeats && (before == NOTHING || (captures && before == GROUP && c != '?')))
-            return false;
-        if ((c == '\\' && !take_escape(&text)) || (c == '[' && !take_class(&text)) ||
-            (c == '{' && !take_counts(&text)) ||
-            (c == '(' && text_take(&text, '?') && !text_take(&text, ':')))
-            return false;
-        /* {2}? is lazy to one and optional to the other. */
-        if (repeats && c != '{')
-            text_take(&text, '?');
-        before = repeats || strchr("(|^$", c) ? NOTHING : c == ')' ? GROUP : ATOM;
-    }
-    return true;
-}
-
-/* Whether it treats all digits alike, so that it matches texts of one layout in the same places. */
-static bool is_blind_to_digits(Text text) {
-    for (bool in_class = false; text.length;) {
-        char c = text.data[0];
-        size_t length = c == '\\' ? 2 : in_class && text_starts_with(text, TEXT("0-9")) ? 3 : 1;
-        bool ends_range = in_class && text_starts_with(text, TEXT("-0"));
-        if ((is_digit(c) && length == 1) || ends_range)
-            return false;
-        text = text_from(text, MIN(length, text.length));
-        in_class = c == '[' || (in_class && c != ']');
-        if (c == '{' && !in_class)
-            take_counts(&text);
-    }
-    return true;
-}
-
-/* The same as a LIKE pattern if it has only literals, dots and outer anchors. Otherwise empty. */
-static Text as_like(Arena *arena, Text text) {
-    Buffer like = {.arena = arena};
-    if (!text_take(&text, '^'))
-        buffer_put_char(&like, ANY_RUN);
-    for (; text.length && !text_equal(text, TEXT("$")); text = text_from(text, 1)) {
-        bool escaped = text_take(&text, '\\');
-        char c = text.data[0];
-        if (escaped ? is_letter(c) : strchr("^$*+?{}[]()|", c) != NULL)
-            return TEXT("");
-        buffer_put_char(&like, (char)(c == '.' && !escaped ? ANY_ONE : c));
-    }
-    if (!text.length && !text_ends_with(buffer_text(&like), (Text){(char[]){ANY_RUN}, 1}))
-        buffer_put_char(&like, ANY_RUN);
-    return buffer_text(&like);
 }
 
 /* ---- PCRE2, on an arena ---- */
@@ -127,7 +38,7 @@ static ValueState compile_regexp(Call *call, const Value *args) {
     enum { COMPILE_COST = 1024 };
     Text pattern = args[1].text;
     if (pattern.length > PATTERN_MAX || !is_printable_ascii(pattern) ||
-        !is_shared_syntax(pattern, call->expr->type.kind != TYPE_BOOLEAN))
+        !regexp_is_shared(pattern, call->expr->type.kind != TYPE_BOOLEAN))
         return VALUE_UNKNOWN;
     pcre2_general_context *memory = pcre2_general_context_create(allocate, release, call->arena);
     pcre2_compile_context *context = memory ? pcre2_compile_context_create(memory) : NULL;
@@ -142,7 +53,8 @@ static ValueState compile_regexp(Call *call, const Value *args) {
     Regexp *regexp = NEW(call->arena, Regexp);
     if (!regexp)
         return VALUE_UNKNOWN;
-    *regexp = (Regexp){code, is_blind_to_digits(pattern), as_like(call->arena, pattern)};
+    *regexp =
+        (Regexp){code, regexp_is_blind_to_digits(pattern), regexp_as_like(call->arena, pattern)};
     call->prepared = regexp;
     return code && !pcre2_pattern_info(code, PCRE2_INFO_SIZE, &size) &&
                    call_spend(call, size + COMPILE_COST)
@@ -346,9 +258,8 @@ static ValueState put_replacement(const Matcher *matcher, Buffer *out, Text with
 }
 
 static Value regexp_replace(Call *call, const Value *args) {
-    enum {
-        MATCHER_BYTES = 20 << 10
-    }; /* what PCRE2 takes, and keeps until the result is released */
+    /* What PCRE2 takes, and keeps until the result is released. */
+    enum { MATCHER_BYTES = 20 << 10 };
     Matcher matcher;
     Text text = args[0].text, with = call->expr->count > 2 ? args[2].text : TEXT("");
     Buffer result = {.arena = call->arena};

@@ -28,8 +28,7 @@ static Value concat(Call *call, const Value *args) {
     if (!text)
         return UNKNOWN_VALUE;
     for (size_t i = 0; i < count; i++)
-        for (Text piece = args[i].text; piece.length; piece.length--)
-            *end++ = *piece.data++;
+        end = text_write(args[i].text, end);
     return TEXT_VALUE(((Text){text, length}));
 }
 
@@ -132,8 +131,7 @@ static Value pad(Call *call, const Value *args) {
     char *padding = call_variant(call) ? padded : padded + text.length;
     for (size_t i = 0; i < size; i++)
         padding[i] = filler.data[i % filler.length];
-    if (text.length)
-        memcpy(call_variant(call) ? padded + size : padded, text.data, text.length);
+    text_write(text, call_variant(call) ? padded + size : padded);
     return TEXT_VALUE(((Text){padded, text.length + size}));
 }
 
@@ -217,9 +215,8 @@ static void encode(int32_t point, size_t size, char *out) {
 /* The point in the other case, itself if it has none, or -1 if it is in no range listed here. */
 static int32_t with_case(int32_t point, bool upper) {
     static const struct {
-        int32_t first,
-            last;         /* capitals; or with a distance of 1, capitals and small ones in turn */
-        int32_t distance; /* to the small letter; 0 where there is no case */
+        int32_t first, last; /* capitals; with a distance of 1, capitals and small in turn */
+        int32_t distance;    /* to the small letter; 0 where there is no case */
     } ranges[] = {{'A', 'Z', 32},      {0, 0xb4, 0},        {0xc0, 0xd6, 32},
                   {0xd8, 0xde, 32},    {0xdf, 0xdf, 0},     {0x100, 0x12f, 1},
                   {0x139, 0x148, 1},   {0x14a, 0x177, 1},   {0x179, 0x17e, 1},

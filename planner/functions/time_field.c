@@ -1,22 +1,16 @@
 /* The fields of a date, timestamp or interval: year, month and their kin, which EXTRACT calls. */
 #include "planner/functions/time.h"
 
-/* A field rises within one period of its `cycle`, and starts again with the next. */
+/* A field rises within one period, and starts again with the next. Years always rise. */
 static const struct {
-    Field cycle; /* FIELD_LITERAL if it always rises */
     Unit period;
     int least, greatest;
 } cycles[FIELD_COUNT] = {
-    [FIELD_QUARTER] = {FIELD_YEAR, UNIT_YEAR, 1, 4},
-    [FIELD_MONTH] = {FIELD_YEAR, UNIT_YEAR, 1, 12},
-    [FIELD_WEEK] = {FIELD_WEEK_YEAR, UNIT_YEAR, 1, 53},
-    [FIELD_DAY] = {FIELD_MONTH, UNIT_MONTH, 1, 31},
-    [FIELD_DAY_OF_YEAR] = {FIELD_YEAR, UNIT_YEAR, 1, 366},
-    [FIELD_WEEKDAY] = {FIELD_WEEK, UNIT_WEEK, 1, 7},
-    [FIELD_HOUR] = {FIELD_DAY, UNIT_DAY, 0, 23},
-    [FIELD_MINUTE] = {FIELD_HOUR, UNIT_HOUR, 0, 59},
-    [FIELD_SECOND] = {FIELD_MINUTE, UNIT_MINUTE, 0, 59},
-    [FIELD_FRACTION] = {FIELD_SECOND, UNIT_SECOND, 0, 999},
+    [FIELD_QUARTER] = {UNIT_YEAR, 1, 4},       [FIELD_MONTH] = {UNIT_YEAR, 1, 12},
+    [FIELD_WEEK] = {UNIT_YEAR, 1, 53},         [FIELD_DAY] = {UNIT_MONTH, 1, 31},
+    [FIELD_DAY_OF_YEAR] = {UNIT_YEAR, 1, 366}, [FIELD_WEEKDAY] = {UNIT_WEEK, 1, 7},
+    [FIELD_HOUR] = {UNIT_DAY, 0, 23},          [FIELD_MINUTE] = {UNIT_HOUR, 0, 59},
+    [FIELD_SECOND] = {UNIT_MINUTE, 0, 59},     [FIELD_FRACTION] = {UNIT_SECOND, 0, 999},
 };
 
 static int field_at(Field field, int64_t local) {
@@ -29,16 +23,20 @@ static Value field_of_time(Call *call, const Value *args) {
         field_at((Field)call_variant(call), local_time(argument_type(call, 0), &args[0])));
 }
 
+static bool rises(Field field, int64_t first, int64_t last) {
+    if (field == FIELD_YEAR || field == FIELD_WEEK_YEAR)
+        return true;
+    if (field == FIELD_WEEK)
+        return time_field(FIELD_WEEK_YEAR, first) == time_field(FIELD_WEEK_YEAR, last);
+    return time_floor(first, cycles[field].period) == time_floor(last, cycles[field].period);
+}
+
 static Bounds bound_field(Call *call, const Bounds *args) {
-    Field field = (Field)call_variant(call), cycle = cycles[field].cycle;
+    Field field = (Field)call_variant(call);
     int64_t first, last;
     local_range(argument_type(call, 0), args, &first, &last);
-    Unit period = cycles[field].period;
-    bool rises = cycle == FIELD_LITERAL ||
-                 (cycle == FIELD_WEEK_YEAR ? field_at(cycle, first) == field_at(cycle, last)
-                                           : time_floor(first, period) == time_floor(last, period));
-    return rises ? integer_bounds(field_at(field, first), field_at(field, last))
-                 : integer_bounds(cycles[field].least, cycles[field].greatest);
+    return rises(field, first, last) ? integer_bounds(field_at(field, first), field_at(field, last))
+                                     : integer_bounds(cycles[field].least, cycles[field].greatest);
 }
 
 static Value field_of_interval(Call *call, const Value *args) {

@@ -173,7 +173,6 @@ static Value from_iso8601(Call *call, const Value *args) {
 static Bounds bound_from_iso8601(Call *call, const Bounds *args) {
     size_t most = call->expr->type.kind == TYPE_DATE ? DATE_ITEMS : SECOND_ITEMS;
     unsigned lengths = (2U << most) - 1, timed = lengths & ~((2U << DATE_ITEMS) - 1);
-
     static const char *const endings[] = {"", "Z", ".000Z"};
     const unsigned allowed[] = {lengths, timed, lengths & 1 << SECOND_ITEMS};
     Bounds bounds = NO_BOUNDS;

@@ -26,10 +26,8 @@ static ValueState read_pattern(Call *call, Text text, TimePattern *compiled) {
         return (mysql ? pattern_read_mysql : pattern_read_teradata)(call->arena, text,
                                                                     &compiled->pattern);
     }
-    size_t quotes = 0;
-    for (size_t i = 0; i < text.length; i++)
-        quotes += text.data[i] == '\'';
-    for (; quotes % 2 == 0 && compiled->offset_letters < 2 && text.length > 1 &&
+    bool ends_in_quotes = text_count(text, '\'') % 2;
+    for (; !ends_in_quotes && compiled->offset_letters < 2 && text.length > 1 &&
            text_ends_with(text, TEXT("Z"));
          text.length--)
         compiled->offset_letters++;
@@ -164,7 +162,7 @@ static ValueState resolve_date(const Fields *fields, int first_year, int64_t *da
 
 /* Joda also reads a year with a sign, one of any length for yy, and letters of other scripts. */
 static bool may_yet_parse(const Call *call, const Fields *fields, Text text) {
-    const Pattern *pattern = call->prepared;
+    const Pattern *pattern = &((const TimePattern *)call->prepared)->pattern;
     for (size_t i = 0; call_variant(call) == JODA && i < pattern->items.count; i++)
         if (pattern->items.items[i].field == FIELD_SHORT_YEAR)
             return true;
@@ -204,8 +202,8 @@ static Bounds bound_parse_time(Call *call, const Bounds *args) {
     const TimePattern *compiled = call->prepared;
     if (compiled->offset_letters)
         return NO_BOUNDS;
-    Bounds bounds = bound_scan(call, call->prepared, args, true);
-    return bounds.low.state == VALUE_UNKNOWN ? bound_scan_start(call, call->prepared, args)
+    Bounds bounds = bound_scan(call, &compiled->pattern, args, true);
+    return bounds.low.state == VALUE_UNKNOWN ? bound_scan_start(call, &compiled->pattern, args)
                                              : bounds;
 }
 

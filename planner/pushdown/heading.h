@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
     Attribute *attributes;
     uint32_t count;
-    /* Set by heading_finish: */
-    uint32_t head,
-        tail; /* attributes before the first gap and after the last; all if there is none */
+    /* heading_finish sets these two. */
+    uint32_t head; /* attributes before the first gap; all if there is none */
+    uint32_t tail; /* likewise, after the last */
     /* Made when first needed. Both count attributes from 1. */
     uint32_t *buckets, *chain;
 } Heading;

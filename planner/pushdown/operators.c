@@ -1,7 +1,8 @@
 /* Makes each relational operator, and works out its columns from those of its inputs. */
 #include "planner/pushdown/relation.h"
 
-Relation *relation_create(Work *work, RelationKind kind, Heading *heading, const Scope *outer) {
+static Relation *relation_create(Work *work, RelationKind kind, Heading *heading,
+                                 const Scope *outer) {
     Relation *relation = heading ? WORK_NEW(work, Relation, 1) : NULL;
     if (relation)
         *relation = (Relation){.kind = kind, .heading = heading, .outer = outer};

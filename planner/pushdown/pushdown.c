@@ -43,8 +43,7 @@ static bool may_be_true(Work *work, const Syntax *condition) {
 }
 
 /* Dropping a row of the side that an outer join pads leaves its partners padded with NULL, as in
- * LEFT JOIN events e ... WHERE e.dt IS NULL. That is harmless only if a condition drops them too.
- */
+ * LEFT JOIN events e ... WHERE e.dt IS NULL. That is harmless only if a condition drops those. */
 static bool padding_survives(Work *work, const Step *side) {
     for (const Step *step = side->above->above; step && work_spend(work, 1); step = step->above) {
         const Relation *relation = step->relation;

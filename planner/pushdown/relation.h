@@ -1,5 +1,4 @@
-/* A statement as a graph of relational operators. A CTE is one relation, however often it is used.
- */
+/* A statement as a graph of relational operators. A CTE is one relation for all its uses. */
 #pragma once
 
 #include "planner/pushdown/heading.h"
@@ -47,7 +46,6 @@ bool names_table(const pfx_table *table, const Syntax *name);
 
 /* ---- Operators. Each accepts a NULL input, and passes it on. ---- */
 
-Relation *relation_create(Work *work, RelationKind kind, Heading *heading, const Scope *outer);
 bool relation_link(Work *work, Relation *relation, Relations *list, Relation *input);
 Relation *relation_scan(Work *work, const Syntax *name);
 /* Columns that are not known. `name` qualifies them, and may be NULL. */

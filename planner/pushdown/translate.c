@@ -202,22 +202,24 @@ static bool passes_null_on(const Syntax *node, uint32_t operand) {
 
 /* Only for the sake of a better reason: any other aggregate is a function that is not evaluated. */
 static bool is_aggregate(const Syntax *node) {
-    static const char *const NAMES[] = {"approx_distinct",
-                                        "approx_percentile",
-                                        "arbitrary",
-                                        "array_agg",
-                                        "avg",
-                                        "bool_and",
-                                        "bool_or",
-                                        "count",
-                                        "count_if",
-                                        "max",
-                                        "max_by",
-                                        "min",
-                                        "min_by",
-                                        "sum"};
-    for (size_t i = 0; node->kind == SYNTAX_CALL && i < COUNT_OF(NAMES); i++)
-        if (text_equal(node->text, text_of(NAMES[i])))
+    static const char *const names[] = {
+        "approx_distinct",
+        "approx_percentile",
+        "arbitrary",
+        "array_agg",
+        "avg",
+        "bool_and",
+        "bool_or",
+        "count",
+        "count_if",
+        "max",
+        "max_by",
+        "min",
+        "min_by",
+        "sum",
+    };
+    for (size_t i = 0; node->kind == SYNTAX_CALL && i < COUNT_OF(names); i++)
+        if (text_equal(node->text, text_of(names[i])))
             return true;
     return false;
 }
