@@ -1,5 +1,6 @@
 /* String functions. Positions count characters, from 1. */
 #include "base/scan.h"
+#include "base/url.h"
 #include "planner/functions/shape.h"
 
 static Text first_character(Text text) {
@@ -304,6 +305,15 @@ static Value codepoint(Call *call, const Value *args) {
     return length(call, args).integer == 1 ? INTEGER_VALUE(decode(args[0].text)) : FAILED_VALUE;
 }
 
+/* Java has its own ways with a malformed escape, and with bytes that are not UTF-8. */
+static Value url_decode(Call *call, const Value *args) {
+    Buffer decoded = {.arena = call->arena};
+    form_decode(&decoded, args[0].text);
+    bool is_well_formed = decoded.length + 2 * text_count(args[0].text, '%') == args[0].text.length;
+    return built(&decoded,
+                 is_well_formed && text_valid_length(buffer_text(&decoded)) == decoded.length);
+}
+
 /* clang-format off */
 static const Function rows[] = {
     {"chr", "i>s", .value = chr},
@@ -322,6 +332,7 @@ static const Function rows[] = {
     {"translate", "sss>s", .value = translate},
     {"trim", "c?s>s", trim, bound_trim, .variant = LEADING | TRAILING},
     {"upper", "c>1", change_case, bound_change_case, .variant = true},
+    {"url_decode", "s>s", .value = url_decode},
 };
 /* clang-format on */
 

@@ -63,6 +63,7 @@ TEMPLATES = {
         f"element_at(split({{text}}, {NEEDLE}), {SMALL})",
         "split({text}, '-')[1]",
         "translate({text}, '<-/|aé0a|2>', '<|x|éyz>')",
+        "url_decode(<{text}|concat({text}, '<%20|%2b+|%C3%A9|%c3|%4>', {text})>)",
         "chr(<65|233|8364|128512> + {integer} % 5)",
         f"regexp_extract({{text}}, {REGEXP}<|, 0|, 1|, 2>)",
         f"regexp_replace({{text}}, {REGEXP}<|, 'x'|, '$0$0'|, '[$1]'|, '\\$$10'>)",
