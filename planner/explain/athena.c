@@ -13,15 +13,15 @@ static Wide selected_count(const pfx_plan *plan) {
     return (Wide)plan->info.selected.value + plan->info.selected.saturated;
 }
 
-/* The limit is on each scan, and the plan is their union. */
+/* The limit is on each scan, and the plan is their union. One that is too costly is passed over. */
 static Wide largest_scan(Explanation *explanation) {
     const pfx_plan *plan = explanation->plan;
     Wide largest = 0;
     if (scan_count(plan) == 1 || selected_count(plan) <= MOST_PARTITIONS_SCANNED)
         return selected_count(plan);
     for (size_t scan = 0; scan < scan_count(plan) && largest <= MOST_PARTITIONS_SCANNED; scan++) {
-        const Node *node = probe_prune(&explanation->probe, plan->filter->args[scan]);
-        Wide count = node ? probe_count(&explanation->probe, node) : selected_count(plan);
+        const Node *node = probe_prune(&explanation->probe, scan_filter(plan, scan));
+        Wide count = node ? probe_count(&explanation->probe, node) : 0;
         largest = MAX(largest, count);
     }
     return largest;

@@ -3,7 +3,7 @@
 #include "planner/index/walk.h"
 #include "planner/prune/prune.h"
 
-enum { MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
+enum { MOST_WALKED = 4000000, MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
     *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
@@ -39,7 +39,8 @@ const Node *probe_prune(Probe *probe, const Expr *condition) {
     Task quiet = {
         .arena = &probe->arena, .cancel = probe->task.cancel, .budget = probe->steps_left / 4};
     Pruner pruner;
-    if (!quiet.budget || is_long_list(condition, quiet.budget) || !task_ok(&probe->task) ||
+    if (!quiet.budget || probe->walked > MOST_WALKED || is_long_list(condition, quiet.budget) ||
+        !task_ok(&probe->task) ||
         !pruner_start(&pruner, &quiet, plan->table, plan->selection->spaces, probe->open_keys))
         return NULL;
     const Node *node = prune(&pruner, condition);
@@ -72,16 +73,21 @@ Ranges probe_rows(Probe *probe, const Node *node) {
     Verdicts verdicts = {0};
     if (!node)
         return ((const Indexed *)probe->plan->selection)->rows;
+    uint64_t before = probe->task.spent;
     if (probe->plan->index->rows)
         index_walk(&probe->task, probe->plan->index, node, &verdicts);
+    probe->walked += probe->task.spent - before;
     return verdicts.kept;
 }
 
 Wide probe_count(Probe *probe, const Node *node) {
     const pfx_plan *plan = probe->plan;
     if (plan->index) {
+        ArenaMark mark = arena_mark(&probe->arena);
         Ranges rows = probe_rows(probe, node);
-        return ranges_size(&rows);
+        Wide count = ranges_size(&rows);
+        arena_release(&probe->arena, mark);
+        return count;
     }
     for (uint64_t keys = probe->open_keys; keys; keys &= keys - 1) {
         unsigned level = first_level(keys);

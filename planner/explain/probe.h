@@ -23,6 +23,7 @@ typedef struct {
     uint64_t lasts[PFX_MAX_KEYS];
     uint64_t open_keys;  /* as a Pruner has them */
     uint64_t steps_left; /* for all further pruning */
+    uint64_t walked; /* steps over an index; after enough of them, pruning gives no more nodes */
 } Probe;
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps);

@@ -338,6 +338,17 @@ def test_users_text_stays_text(run, explain):
     assert explain(TRAIL, sql)["conditions"][0]["sql"] == sql
 
 
+def test_a_condition_is_shown_without_its_comments(explain):
+    sql = "(region = '--  /*' -- don't\n OR /* this */ dt = '2026/07/01')"
+    assert explain(TRAIL, sql)["conditions"][0]["sql"] == "(region = '--  /*' OR dt = '2026/07/01')"
+
+
+def test_ranges_past_the_first_hundred_are_only_counted(explain):
+    key = explain("bench/tables/ids.sql", "id BETWEEN 0 AND 999 AND id % 4 < 2")["keys"][0]
+    assert (key["selected"], key["range_count"], len(key["ranges"])) == (500, 250, 100)
+    assert key["ranges"][-1] == {"first": 396, "last": 397, "count": 2}
+
+
 @pytest.mark.parametrize(("no_color", "colored"), [("", True), ("1", False)])
 def test_a_terminal_gets_colour_and_its_width(program, root, no_color, colored):
     reader, terminal = pty.openpty()

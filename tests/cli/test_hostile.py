@@ -4,6 +4,7 @@ Each must end in the right count, or in one that is no smaller and comes with it
 """
 
 import itertools
+import json
 import os
 import resource
 import subprocess
@@ -24,12 +25,11 @@ def limit_resources():
 
 
 @pytest.fixture
-def count(program, root, tmp_path):
-    def count(table, sql):
+def limited(program, root, tmp_path):
+    def limited(sql, *arguments):
         (tmp_path / "query.sql").write_text(sql)
-        command = [program, "partitions", table, "--count", "-f", tmp_path / "query.sql"]
         return subprocess.run(
-            command,
+            [program, *arguments, "-f", tmp_path / "query.sql"],
             cwd=root,
             capture_output=True,
             text=True,
@@ -37,7 +37,12 @@ def count(program, root, tmp_path):
             check=False,
         )
 
-    return count
+    return limited
+
+
+@pytest.fixture
+def count(limited):
+    return lambda table, sql: limited(sql, "partitions", table, "--count")
 
 
 def assert_sound(done, expected):
@@ -128,3 +133,23 @@ def test_hard_filters_over_64_keys(count, tmp_path, last, sql, expected):
 
 def test_a_hard_filter_over_64_bits(count):
     assert_sound(count(IDS, "id % 7 = 0 AND shard = 0"), 2 * (2**63 // 7) + 1)
+
+
+def test_the_longest_list_is_explained_and_too_long_for_one_batch(limited):
+    items, number = filling(str, ",")
+    sql = f"shard = 0 AND id IN ({items})"
+    report = json.loads(limited(sql, "explain", IDS, "--format", "json").stdout)
+    assert report["partitions"]["selected"] == report["keys"][0]["selected"] == number
+    assert "16 MiB" in limited(sql, "where", IDS, "--batch", str(number)).stderr
+
+
+@pytest.mark.parametrize("filler", [" ", "\x01"], ids=["spaces", "controls"])
+def test_huge_values_get_a_short_warning(count, tmp_path, filler):
+    values = ",".join([*(f"v{i}" for i in range(5000)), "z" * 10**6])
+    (tmp_path / "t.sql").write_text(
+        "CREATE EXTERNAL TABLE t (x int) PARTITIONED BY (k string) LOCATION 's3://b/t' "
+        "TBLPROPERTIES ('projection.enabled' = 'true', 'projection.k.type' = 'enum', "
+        f"'projection.k.values' = '{values}')"
+    )
+    done = count(tmp_path / "t.sql", f"k = '{filler * (LIMIT - 8)}'")
+    assert done.stdout == "0\n" and "no-match" in done.stderr and len(done.stderr) < 2000
