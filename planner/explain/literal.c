@@ -68,7 +68,7 @@ Text sql_excerpt(Arena *arena, Text sql, size_t most) {
         bool is_gap = rest.length < sql.length;
         char c = (char)(is_gap ? ' ' : sql.data[0]);
         if (quote ? c == quote : c == '\'' || c == '"')
-            quote ^= c;
+            quote = (char)(quote ? 0 : c);
         buffer_put_char(&out, c);
         sql = is_gap ? rest : text_from(sql, 1);
     }
