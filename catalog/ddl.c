@@ -2,8 +2,13 @@
 #include "catalog/definitions.h"
 #include "grammar/parse.h"
 
-/* What to tell someone who gave the source of a definition that is read only as JSON. */
+/* What to tell someone who gave a definition in a form that is not read. */
 static const char *conversion_advice(Text source) {
+    Text start = text_trim(text_without_bom(source));
+    if (text_starts_with(start, TEXT("```")))
+        return "this is a Markdown code block; remove the ``` lines around it";
+    if (text_starts_with(start, TEXT("//")))
+        return "neither JSON nor DDL has // comments; remove this one";
     if (text_find(source, TEXT("Resources:")) != SIZE_MAX &&
         text_find(source, TEXT("AWS::Glue::Table")) != SIZE_MAX)
         return "this looks like a CloudFormation template in YAML; convert it to JSON";

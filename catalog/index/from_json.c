@@ -39,6 +39,10 @@ static int stop_at_limit(Cutter *cutter, const char *limit) {
     return false;
 }
 
+static bool awaits_record(const Cutter *cutter) {
+    return !cutter->record_depth && (!cutter->path.length || cutter->in_holder);
+}
+
 static int on_scalar(Cutter *cutter, Text value) {
     cutter->tokens++;
     if (!cutter->record_depth)
@@ -70,7 +74,7 @@ static int on_string(void *context, const unsigned char *text, size_t length) {
     Cutter *cutter = context;
     Text value = {length ? (const char *)text : "", length};
     return on_scalar(cutter, value) &&
-           (cutter->path.length || import_line(cutter->input->update, value));
+           (!awaits_record(cutter) || import_line(cutter->input->update, value));
 }
 
 static int on_start_array(void *context) {
@@ -90,7 +94,7 @@ static int on_end_array(void *context) {
 
 static int on_start_object(void *context) {
     Cutter *cutter = context;
-    if (!cutter->record_depth && (!cutter->path.length || cutter->in_holder)) {
+    if (awaits_record(cutter)) {
         arena_release(&cutter->record_arena, (ArenaMark){0});
         cutter->record = (JsonRecord){.cutter = cutter};
         cutter->record_bytes = 0;
@@ -187,6 +191,17 @@ void record_read_wrapped(const JsonRecord *outer, Text json) {
     cutter_end(&cutter);
 }
 
+/* After a whole document, YAJL lets a cut string pass unless a line break shows it up. */
+static bool feed_end(Cutter *cutter, Input *input) {
+    JsonStatus status = cutter->depth ? JSON_FINE : json_parser_feed(cutter->parser, TEXT("\n"));
+    if (status == JSON_NO_MEMORY)
+        return task_out_of_memory(&input->update->task);
+    if (status != JSON_FINE)
+        return input_fail(input, PFX_SYNTAX, input->unread.length,
+                          "the JSON is broken: it ends too soon");
+    return feed(cutter, (Text){0});
+}
+
 static bool feed_stream(Cutter *cutter, Input *input) {
     size_t in_one_token = 0; /* YAJL would gather it without limit */
     for (;;) {
@@ -194,7 +209,7 @@ static bool feed_stream(Cutter *cutter, Input *input) {
         if (input->unread.length && !feed(cutter, input->unread))
             return false;
         if (input->ended)
-            return feed(cutter, (Text){0});
+            return feed_end(cutter, input);
         in_one_token = cutter->tokens == tokens ? in_one_token + input->unread.length : 0;
         if (in_one_token > LARGEST_RECORD)
             return input_fail(input, PFX_LIMIT, 0, too_large);

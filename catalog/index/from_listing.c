@@ -61,15 +61,21 @@ static bool take_line(pfx_update *update, Text line) {
     return true;
 }
 
+/* A folder stands for objects that the listing leaves out. */
 static bool take_record(pfx_update *update, const JsonRecord *record) {
-    Text key = record_field(record, "Key");
+    Text key = record_field(record, "Key"), folder = record_field(record, "Prefix");
     int64_t bytes;
-    if (!key.data || !text_to_integer(record_field(record, "Size"), &bytes) || bytes < 0)
+    bool exact = text_to_integer(record_field(record, "Size"), &bytes) && bytes >= 0;
+    if (key.data)
+        add_object(update, key, (pfx_size){exact ? (uint64_t)bytes : 0, 1, !exact});
+    else if (folder.data && record->fields.count == 1)
+        add_object(update, folder, (pfx_size){.unknown = 1});
+    else
         return false;
-    add_object(update, key, (pfx_size){(uint64_t)bytes, 1, 0});
     return true;
 }
 
 const Format listing_format = {.take_line = take_line,
                                .take_record = take_record,
-                               .holders = (const char *const[]){"Contents", NULL}};
+                               .holders =
+                                   (const char *const[]){"Contents", "CommonPrefixes", NULL}};

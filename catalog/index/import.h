@@ -27,8 +27,8 @@ typedef struct {
     const char *const *holders;
 } Format;
 
-extern const Format script_format, json_format, listing_format, names_format, paths_format,
-    glue_format, events_format;
+extern const Format script_format, json_format, listing_format, cells_format, names_format,
+    paths_format, glue_format, events_format;
 
 /* These offer one record to each format in turn. */
 bool import_line(pfx_update *update, Text line);

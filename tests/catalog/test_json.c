@@ -98,6 +98,8 @@ START_TEST(points_at_the_mistake) {
     error = refuse_table("{\"PartitionKeys\": [\n {\"Name\": \"k\", \"Type\": \"double\"}]}", NULL,
                          "double");
     ck_assert(error.place.line == 2 && error.place.column == 11 && error.place.length == 3);
+    refuse_table("```json\n" INPUT("t") "\n```", NULL, "Markdown");
+    refuse_table("// exported\n" INPUT("t"), NULL, "// comments");
     refuse_table("{\"Table\": {", NULL, "ends too soon");
     refuse_table(INPUT("t") " \"cut", NULL, "ends too soon");
     refuse_table("{\"Name\": \"\xe9\"}", NULL, "UTF-8");

@@ -149,6 +149,24 @@ START_TEST(reads_json_listings) {
 }
 END_TEST
 
+START_TEST(keeps_a_partition_whose_size_is_not_given) {
+    use_table(SALES_DDL);
+    import(
+        "{\"Contents\": [{\"Key\": \"sales/region=eu/month=7/a\", \"Size\": 3},"
+        "{\"Key\": \"sales/region=eu/month=7/b\", \"Size\": null}],"
+        "\"CommonPrefixes\": [{\"Prefix\": \"sales/region=us/month=8/\"}], \"Prefix\": \"sales/\"}"
+        "{\"Partitions\": [\"" NULL_9 "\"]}");
+    assert_holds(EU_7 " eu,7\n" US_8 " us,8\n" NULL_9 " NULL,9\n");
+}
+END_TEST
+
+START_TEST(reads_every_entry_between_tabs) {
+    use_table(SALES_DDL);
+    import("sales/region=eu/month=7/a\tsales/region=us/month=8/a\t\t" NULL_9 "\n");
+    assert_holds(EU_7 " eu,7\n" US_8 " us,8\n" NULL_9 " NULL,9\n");
+}
+END_TEST
+
 START_TEST(reads_glue_partitions) {
     use_table(SALES_DDL);
     assert_ok(try_import(test_read("tests/fuzz/seeds/import/glue.json")));
@@ -260,6 +278,7 @@ START_TEST(broken_input_gives_its_line_and_changes_nothing) {
     assert_fails_at(TEXT("\xff\xfes\0"
                          "3\0"),
                     PFX_SYNTAX, 1, "UTF-16");
+    assert_fails_at(TEXT("[]\n\"s3://b/sales/reg"), PFX_SYNTAX, 2, "ends too soon");
     assert_fails_at(TEXT("```json\n{}\n```"), PFX_SYNTAX, 2, "must start");
     assert_fails_at(TEXT("\x1f\x8b\x08\0"), PFX_SYNTAX, 1, "gunzip");
     assert_holds(EU_7 " eu,7\n");
@@ -325,4 +344,5 @@ TESTS(reads_locations_and_objects, counts_what_it_skips_with_an_example,
       broken_input_gives_its_line_and_changes_nothing, refuses_input_past_a_limit,
       a_failed_read_ends_the_update, reads_a_key_whose_name_is_escaped,
       says_that_a_listing_is_url_encoded, tells_an_object_key_from_a_name, keeps_a_blank_char,
-      use_names_the_schema_in_every_window, limits_a_statement_and_not_its_script)
+      use_names_the_schema_in_every_window, limits_a_statement_and_not_its_script,
+      keeps_a_partition_whose_size_is_not_given, reads_every_entry_between_tabs)
