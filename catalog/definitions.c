@@ -5,7 +5,7 @@
 
 enum { NAMES_SHOWN = 8 };
 
-/* In the order in which they are tried. */
+/* In the order in which they are tried. The last takes any text. */
 static const DefinitionFormat *const formats[] = {&json_definitions, &ddl_definitions};
 
 bool definitions_take_source(Task *task, Text text) {
@@ -55,10 +55,10 @@ static size_t keep_named(Drafts *drafts, Text wanted, bool any_schema) {
 bool definitions_read(Task *task, Drafts *drafts) {
     *drafts = (Drafts){0};
     Text text = text_trim(text_without_bom(task->source));
-    const DefinitionFormat *const *format = formats;
-    while ((*format)->recognizes && !(*format)->recognizes(text))
-        format++;
-    return (*format)->read(task, drafts);
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(formats) && !formats[i]->recognizes(text))
+        i++;
+    return formats[i]->read(task, drafts);
 }
 
 bool definitions_pick(Task *task, const char *name, Drafts *drafts) {

@@ -20,7 +20,7 @@ typedef LIST(Draft) Drafts;
 
 /* To add one, write a file that defines it, and list it in definitions.c. */
 typedef struct {
-    bool (*recognizes)(Text trimmed); /* NULL takes any text */
+    bool (*recognizes)(Text trimmed);
     /* Reads the task's source, and fails if that defines no table. */
     bool (*read)(Task *task, Drafts *drafts);
 } DefinitionFormat;
