@@ -38,7 +38,8 @@ static bool has_tuple(const void *context, uint64_t keys, const Value *values) {
     Range postings = level_postings(last, wanted[last - search->index->levels]);
     task_spend(search->task, 8 + (postings.end - postings.first) / 8);
     for (uint32_t i = postings.first; i < postings.end; i++)
-        if (row_has(search->index, (uint32_t)section_get(&last->postings, i), keys, wanted))
+        if (!task_keep_alive(search->task, i) ||
+            row_has(search->index, (uint32_t)section_get(&last->postings, i), keys, wanted))
             return true;
     *search->missed = true;
     return false;

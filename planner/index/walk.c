@@ -152,7 +152,7 @@ static bool gather_ordinal(Walk *walk, const Level *level, uint32_t ordinal, Ran
         uint32_t row = (uint32_t)section_get(&level->postings, i);
         if (row >= rows.end)
             break;
-        if (!PUSH(&walk->scratch, *starts, row))
+        if (!PUSH(&walk->scratch, *starts, row) || !task_keep_alive(walk->task, i))
             return false;
     }
     return task_continue(walk->task, 1 + (starts->count - before) / 8);
@@ -178,7 +178,7 @@ static bool walk_postings(Walk *walk, const Node *node, const Node *source, Rang
     if (!gather(walk, source, rows, &starts))
         return false;
     const Node *known = source == node ? only_child(node) : NULL;
-    for (size_t i = 0; i < starts.count; i++) {
+    for (size_t i = 0; i < starts.count && task_keep_alive(walk->task, i); i++) {
         Range group = {starts.items[i], rows.end};
         if (group.first < rows.first) /* only in a damaged file */
             continue;
@@ -194,7 +194,7 @@ static bool walk_postings(Walk *walk, const Node *node, const Node *source, Rang
             return false;
     }
     arena_release(&walk->scratch, mark);
-    return true;
+    return task_ok(walk->task);
 }
 
 static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth) {
