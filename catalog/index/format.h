@@ -1,5 +1,5 @@
-/* The index file's layout, which docs/index.md spells out. Files that exist must stay readable, so
- * any change here needs a new INDEX_VERSION. */
+/* The index file's layout, which docs/index-format.md spells out. Files that exist must stay
+ * readable, so any change here needs a new INDEX_VERSION. */
 #pragma once
 
 #include "catalog/table.h"
