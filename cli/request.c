@@ -199,6 +199,8 @@ int request_read_filter(Request *request, const char *operand) {
     int status = request_read_sql(request, operand, &sql);
     if (!status && pfx_filter_parse(&request->filter, sql.text, sql.length, NULL, &error))
         status = report_error(&error, &request->names);
+    if (!status && !sql.length && option_value(request->arguments, "file"))
+        report_warning("%s is empty, so everything is selected", sql.name);
     free(sql.text);
     return status;
 }

@@ -49,7 +49,9 @@ static bool add_object(Inventory *inventory, const Text fields[static COLUMN_COU
     int64_t bytes = 0;
     bool sized = fields[COLUMN_SIZE].length > 0;
     if (sized && (!text_to_integer(fields[COLUMN_SIZE], &bytes) || bytes < 0))
-        return refuse_line(inventory, "the size is not a number of bytes");
+        return refuse_line(inventory, arena_printf(&job->arena,
+                                                   "the size '%.*s' is not a whole number of bytes",
+                                                   SHOW(fields[COLUMN_SIZE])));
     buffer_set(&inventory->path, TEXT("s3://"));
     buffer_put(&inventory->path, fields[COLUMN_BUCKET]);
     buffer_put_char(&inventory->path, '/');
@@ -76,9 +78,10 @@ static bool end_line(Inventory *inventory) {
             if (inventory->manifest.position[column] == width)
                 fields[column] = field;
     if (width != inventory->manifest.width)
-        return refuse_line(inventory, arena_printf(&inventory->job.arena,
-                                                   "it has %zu fields, and fileSchema names %zu",
-                                                   width, inventory->manifest.width));
+        return refuse_line(
+            inventory, arena_printf(&inventory->job.arena,
+                                    "fileSchema names %zu fields between commas, and it has %zu",
+                                    inventory->manifest.width, width));
     bool header = inventory->line_number == 1 &&
                   text_equal_nocase(fields[COLUMN_KEY], TEXT("Key")) &&
                   text_equal_nocase(fields[COLUMN_BUCKET], TEXT("Bucket"));
