@@ -66,7 +66,8 @@ static bool find_object(pfx_listing *listing) {
         if (!walk_next(&listing->walk, &entry) ||
             !(match = match_object(job, listing->matcher, entry.path)))
             return false;
-    } while (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path));
+    } while (match->verdict != PFX_MATCH_SELECTED || !is_partition_data(match, entry.path) ||
+             guide_is_alias(&listing->walk.guide, entry.path));
     if (add_saturating(job->listed.bytes, entry.bytes) > listing->max_bytes)
         return task_fail(&job->task, PFX_GUARD, NOWHERE,
                          "the selected objects hold more than the limit of %" PRIu64 " bytes",

@@ -104,6 +104,9 @@ static void examine_objects(pfx_audit *audit, Walk *walk, pfx_matcher *matcher) 
     Entry entry;
     const pfx_match *match;
     while (walk_next(walk, &entry) && (match = match_object(&audit->job, matcher, entry.path))) {
+        /* A page that serves several custom locations also shows what lies between them. */
+        if (!guide_covers(&walk->guide, entry.path) || guide_is_alias(&walk->guide, entry.path))
+            continue;
         if (is_partition_data(match, entry.path))
             count_reachable(audit, match, entry);
         else if (is_stray_data(match, entry.path))

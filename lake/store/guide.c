@@ -175,6 +175,38 @@ bool guide_covers(Guide *guide, Text path) {
     return guide_seek(guide, path, &target) && text_starts_with(path, target);
 }
 
+static const char *const S3_SCHEMES[] = {"s3://", "s3a://", "s3n://"};
+
+static unsigned s3_schemes_in_use(Guide *guide) {
+    unsigned used = 0;
+    Text target;
+    for (size_t i = 0; i < COUNT_OF(S3_SCHEMES); i++) {
+        Text scheme = text_of(S3_SCHEMES[i]);
+        if (guide_seek(guide, scheme, &target) && text_starts_with(target, scheme))
+            used |= 1U << i;
+    }
+    return used;
+}
+
+bool guide_is_alias(Guide *guide, Text path) {
+    size_t own = 0;
+    while (own < COUNT_OF(S3_SCHEMES) && !text_starts_with(path, text_of(S3_SCHEMES[own])))
+        own++;
+    if (own == COUNT_OF(S3_SCHEMES))
+        return false;
+    if (!guide->s3_schemes)
+        guide->s3_schemes = s3_schemes_in_use(guide);
+    if (guide->s3_schemes == 1U << own)
+        return false;
+    for (size_t i = 0; i <= own; i++) {
+        buffer_set(&guide->scratch, text_of(S3_SCHEMES[i]));
+        buffer_put(&guide->scratch, text_from(path, strlen(S3_SCHEMES[own])));
+        if (guide_covers(guide, buffer_text(&guide->scratch)))
+            return i != own;
+    }
+    return true;
+}
+
 bool guide_rules_out(Guide *guide, Text folder) {
     Job *job = guide->job;
     const pfx_match *match;

@@ -17,6 +17,7 @@ typedef struct {
     pfx_cursor *cursor;
     Text current; /* the cursor's answer for `sought`; NULL data at its end */
     Buffer sought, scratch;
+    unsigned s3_schemes; /* a bit for each that the targets use; 0 until that is needed */
 } Guide;
 
 void guide_start(Guide *guide, Job *job, Text root);
@@ -38,6 +39,9 @@ const Folders *guide_landmarks(Guide *guide);
 size_t folders_rank(const Folders *folders, Text path);
 /* Whether a path lies in a target. */
 bool guide_covers(Guide *guide, Text path);
+/* Targets under s3://, s3a:// and s3n:// can hold the same object, and a matcher takes any of those
+ * spellings. Whether `path` is another than the one under which its object is to be counted. */
+bool guide_is_alias(Guide *guide, Text path);
 /* Whether the matcher rules out all that lies in `folder`. */
 bool guide_rules_out(Guide *guide, Text folder);
 /* The outermost such folder that holds `path`, or nothing. */

@@ -130,6 +130,21 @@ def test_nothing_goes_to_another_host(ls, server):
         assert other.requests == []
 
 
+def test_each_object_counts_once_under_several_schemes(run, server, tmp_path):
+    server.fill("lake", ["far/1/x", "far/2/x", "far/2b/x", "far/3/x", "t/k=a/in/x", "t/k=a/x"])
+    table = tmp_path / "t.sql"
+    table.write_text(definition("s3://lake/t", "k string"))
+    places = {"a": "s3://lake/t/k=a", "b": "s3a://lake/t/k=a/in", "c": "s3://lake/far/1"}
+    places |= {"d": "s3n://lake/far/2", "e": "s3://lake/far/3"}
+    adds = " ".join(f"PARTITION (k='{k}') LOCATION '{at}'" for k, at in places.items())
+    run("index", "add", table, input=f"ALTER TABLE t ADD {adds}")
+    environment = client_environment(server.endpoint)
+    lines = run("ls", table, "--format", "json", env=environment).stdout.splitlines()
+    assert sorted(json.loads(line)["values"]["k"] for line in lines) == list(places)
+    report = json.loads(run("audit", table, "--format", "json", env=environment).stdout)
+    assert (report["objects"], report["partitions"], report["unreachable"]) == (5, 5, [])
+
+
 def test_a_manifest_cannot_lead_to_another_bucket(run, server, tmp_path):
     files = [{"key": "../other/1.csv.gz"}]
     manifest = json.dumps({"fileFormat": "CSV", "fileSchema": "Bucket, Key", "files": files})
