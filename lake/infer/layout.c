@@ -35,10 +35,11 @@ static Text skip_levels(Text path, size_t count) {
     return path;
 }
 
-/* No projection rule has a value for NULL, so its folders cannot be part of the layout. */
+/* No projection rule has a value for NULL or for "", so their folders cannot be part of the layout.
+ */
 static bool has_level(Text rest) {
-    return rest.length &&
-           !text_equal(text_from(first_name(rest), label_of(rest).length), TEXT(HIVE_NULL));
+    Text value = text_from(first_name(rest), label_of(rest).length);
+    return value.length && !text_equal(value, TEXT(HIVE_NULL));
 }
 
 /* The commonest label at the next level. False if the layout ends here: Athena reads a partition's

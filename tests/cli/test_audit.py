@@ -167,6 +167,7 @@ def inferred_properties(run, folder, names):
         ),
         (["k=a%2Fb/x", "k=c/x"], {"k.values": "a/b,c", "storage.location.template": None}),
         (["K=a%20b/x"], {"k.values": "a%20b", "storage.location.template": "K=${k}/"}),
+        (["k=/x", "k=a/x"], {"k.values": "a"}),
         (["k=a,b/x"], {"k.type": "injected"}),
         (["n=-02/x", "n=007/x"], {"n.range": "-2,7", "n.digits": "3"}),
         (["d=20250321/x", "d=__HIVE_DEFAULT_PARTITION__/x"], {"d.format": "yyyyMMdd"}),
