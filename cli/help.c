@@ -19,7 +19,7 @@ void help_program(const Command *const *commands) {
     puts("\nTABLE is a file of Athena DDL or Glue JSON, or - for standard input. SQL is a\n"
          "condition or a whole query; without it, everything is selected.\n\n"
          "Examples:\n"
-         "  prefixplan prefixes trail.sql \"dt >= '2026-07-01' AND region = 'eu-west-1'\"\n"
+         "  prefixplan prefixes trail.sql \"dt >= '2026/07/01' AND region = 'eu-west-1'\"\n"
          "  prefixplan explain trail.sql -f query.sql\n"
          "  prefixplan check tables/*.sql\n\n"
          "Exit status: 0 done, 1 bad input or a failure, 2 wrong usage, 3 a guard tripped.\n"

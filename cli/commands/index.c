@@ -258,7 +258,7 @@ const Command index_command = {
                "scripts, S3 events, or an S3 Inventory's manifest. drop removes what a filter\n"
                "selects. info describes and verifies the file. sales.sql has sales.partitions.\n\n"
                "  aws s3 ls --recursive s3://shop/sales/ | prefixplan index add sales.sql\n"
-               "  prefixplan index drop sales.sql \"dt < '2024-01-01'\"",
+               "  prefixplan index drop sales.sql \"month < 7\"",
     .topic = TOPIC_DEFINITION,
     .least_operands = 2,
     .most_operands = SIZE_MAX,

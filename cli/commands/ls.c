@@ -47,7 +47,7 @@ const Command ls_command = {
     .details = "Lists S3 or local folders, and prints each data object that SQL can touch, one a\n"
                "line, in byte order. JSON adds the size and the typed key values. A listing that\n"
                "fails prints nothing. Credentials come from the AWS variables.\n\n"
-               "  prefixplan ls trail.sql \"dt >= '2026-07-01'\" --stats\n"
+               "  prefixplan ls trail.sql \"dt >= '2026/07/01'\" --stats\n"
                "  prefixplan ls trail.sql --endpoint http://localhost:9000 --format json",
     .topic = TOPIC_STORE,
     .least_operands = 1,

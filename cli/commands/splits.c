@@ -84,7 +84,7 @@ const Command splits_command = {
     .details = "Packs the objects that ls would print into splits of about equal size, for an\n"
                "engine's workers. Text has a line for each object, with tabs between its split,\n"
                "bytes, path and key values. JSON has a line for each split.\n\n"
-               "  prefixplan splits trail.sql \"dt >= '2026-07-01'\" --size 128MB --format json",
+               "  prefixplan splits trail.sql \"dt >= '2026/07/01'\" --size 128MB --format json",
     .topic = TOPIC_STORE,
     .least_operands = 1,
     .most_operands = 2,

@@ -95,7 +95,7 @@ const Command sync_command = {
     .details = "Lists the partitions that SQL selects, adds the new ones to the index, records\n"
                "their sizes, and prints what changed. If the listing fails, nothing changes.\n\n"
                "  prefixplan sync sales.sql\n"
-               "  prefixplan sync sales.sql \"dt >= '2026-07-01'\" --drop --dry-run\n"
+               "  prefixplan sync sales.sql \"month >= 7\" --drop --dry-run\n"
                "  prefixplan sync sales.sql --script sql > add_partitions.sql",
     .topic = TOPIC_STORE,
     .least_operands = 1,
