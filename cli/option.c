@@ -63,7 +63,9 @@ static bool read_number(GivenOption *given, double least, double most) {
 }
 
 const char *option_parse(GivenOption *given) {
-    const char *kind = given->option->value ? given->option->value : "";
+    const char *kind = given->option->value;
+    if (!kind)
+        return NULL;
     if (!strcmp(kind, "N"))
         return parse_count(given);
     if (!strcmp(kind, "SIZE"))

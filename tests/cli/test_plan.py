@@ -282,7 +282,9 @@ def test_a_closed_pipe_ends_it_quietly(program, root):
 def test_a_closed_pipe_does_not_hide_a_verdict(program, root, form):
     reader, writer = os.pipe()
     os.close(reader)
-    tables = [f"tests/cases/broken/{name}.sql" for name in ("grid_misses_data", "range_with_hyphen")]
+    tables = [
+        f"tests/cases/broken/{name}.sql" for name in ("grid_misses_data", "range_with_hyphen")
+    ]
     command = [program, "check", *tables, "--format", form]
     done = subprocess.run(command, cwd=root, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
