@@ -183,6 +183,8 @@ static Rule *create_date(Task *task, const RuleSource *source) {
     check_type(task, source, rule, format);
     if (!escape_literals(task, source, rule))
         return NULL;
+    rule->digits = date_digits_of(&rule->pattern);
+    rule->path_digits = date_digits_of(&rule->path_pattern);
     if (!rule->start.relative && !rule->end.relative)
         rule->rule.fixed = space_at(task, &rule->rule, 0);
     return &rule->rule;

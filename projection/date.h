@@ -1,6 +1,7 @@
 /* The date rule's parts, for code that reasons about time. */
 #pragma once
 
+#include "projection/date_digits.h"
 #include "projection/rule.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     Rule rule;
     Pattern pattern;      /* spells the value */
     Pattern path_pattern; /* the same, with its literals escaped if the layout is Hive's */
+    DateDigits digits, path_digits;
     Text stencil;
     Unit precision; /* of the format's finest field */
     bool lossy;     /* times that are far apart can share a text, as under MM-dd */

@@ -13,12 +13,6 @@ bool date_format_is_lossy(const Pattern *pattern);
 /* Whether its texts sort as their times do. */
 bool date_format_is_sortable(const Pattern *pattern);
 
-/* Whether it is the one format from which Athena fills a DATE or TIMESTAMP key. */
-bool date_format_is_iso(Arena *arena, const Pattern *pattern, Type type);
-
-/* A time in the format; "" when memory has run out. */
-Text date_format_spell(Arena *arena, const Pattern *pattern, int64_t time);
-
 /* Whether it is the one format from which Athena fills a key of this type, DATE or TIMESTAMP. */
 bool date_format_is_iso(Arena *arena, const Pattern *pattern, Type type);
 

@@ -44,9 +44,26 @@ static uint64_t period_end(const Dates *dates, int64_t time, Unit unit) {
     return ordinal_at(dates, next - 1);
 }
 
+static size_t write_time(const Pattern *pattern, const DateDigits *digits, int64_t time,
+                         char *out) {
+    return digits->length ? date_digits_write(digits, time, out)
+                          : pattern_format(pattern, time, out);
+}
+
+/* The time of a text that write_time wrote. For any other text it is arbitrary. */
+static int64_t guess_time(const Dates *dates, const Pattern *pattern, const DateDigits *digits,
+                          Text text) {
+    if (digits->length)
+        return date_digits_guess(digits, text);
+    int64_t time = 0;
+    date_format_read(pattern, text, dates->start_year, &time);
+    return time;
+}
+
 static size_t spell_date(const Space *space, uint64_t ordinal, char *out) {
-    const Dates *dates = dates_of(space);
-    return pattern_format(&dates->rule->path_pattern, time_at(dates, ordinal), out);
+    const DateRule *rule = dates_of(space)->rule;
+    return write_time(&rule->path_pattern, &rule->path_digits, time_at(dates_of(space), ordinal),
+                      out);
 }
 
 static Value value_at_time(const DateRule *rule, int64_t time, char *room) {
@@ -55,7 +72,7 @@ static Value value_at_time(const DateRule *rule, int64_t time, char *room) {
         time = date_format_floor(time, rule->precision);
         return INTEGER_VALUE(type.kind == TYPE_DATE ? floor_divide(time, MICROS_PER_DAY) : time);
     }
-    Value value = TEXT_VALUE(((Text){room, pattern_format(&rule->pattern, time, room)}));
+    Value value = TEXT_VALUE(((Text){room, write_time(&rule->pattern, &rule->digits, time, room)}));
     if (type.kind == TYPE_VARCHAR || value_parse(type, value.text, &value))
         return value;
     return UNKNOWN_VALUE;
@@ -68,10 +85,9 @@ static Value date_value(const Space *space, uint64_t ordinal, char *room) {
 static bool find_date(const Space *space, Text text, uint64_t *ordinal) {
     const Dates *dates = dates_of(space);
     char spelled[LONGEST_TEXT];
-    int64_t time;
-    if (space->empty ||
-        !date_format_read(&dates->rule->path_pattern, text, dates->start_year, &time))
+    if (space->empty)
         return false;
+    int64_t time = guess_time(dates, &dates->rule->path_pattern, &dates->rule->path_digits, text);
     *ordinal = period_end(dates, time, dates->rule->precision);
     return text_equal(text, (Text){spelled, spell_date(space, *ordinal, spelled)});
 }
@@ -128,7 +144,7 @@ static uint64_t guess_date(const Space *space, const Value *value) {
     else if (space->type.kind == TYPE_DATE)
         time = MAX(MIN(value->integer, INT32_MAX / 100), INT32_MIN / 100) * MICROS_PER_DAY;
     else if (type_is_text(space->type))
-        date_format_read(&dates->rule->pattern, value->text, dates->start_year, &time);
+        time = guess_time(dates, &dates->rule->pattern, &dates->rule->digits, value->text);
     /* A step off the format's grid leaves a time after the start of the period that it spells. */
     return space->sorted ? ordinal_at(dates, time)
                          : period_end(dates, time, dates->rule->precision);
