@@ -12,6 +12,7 @@ typedef struct {
     const Space *space;
     unsigned level, wanted;
     size_t opened;
+    const Node *children[3]; /* by Verdict */
 } Painter;
 
 static bool is_ordering(Comparison comparison) {
@@ -30,9 +31,9 @@ bool lookup_applies(const Pruner *pruner, const Expr *condition) {
     return compares && is_ordering(condition->comparison) ? space->sorted : space_can_locate(space);
 }
 
-static void paint_to(Painter *painter, uint64_t last, unsigned outcome) {
+static inline void paint_to(Painter *painter, uint64_t last, unsigned outcome) {
     diagram_add_run(&painter->pruner->diagram, painter->opened, last,
-                    verdict_of(outcome, painter->wanted));
+                    painter->children[verdict_of(outcome, painter->wanted) - terminals]);
 }
 
 static void paint_before(Painter *painter, uint64_t first, unsigned outcome) {
@@ -119,10 +120,11 @@ static const Node *paint_set(Painter *painter, const Expr *condition) {
     return finish(painter, miss, MAY_BE_NULL, miss);
 }
 
-const Node *lookup(Pruner *pruner, const Expr *condition, unsigned wanted) {
+const Node *lookup(Pruner *pruner, const Expr *condition, unsigned wanted, const Node *no,
+                   const Node *yes) {
     unsigned level = condition->args[0]->level;
-    Painter painter = {pruner, pruner->spaces[level], level, wanted,
-                       diagram_open(&pruner->diagram)};
+    Painter painter = {pruner, pruner->spaces[level],          level,
+                       wanted, diagram_open(&pruner->diagram), {no, TERMINAL(MAYBE), yes}};
     if (condition->kind == EXPR_IS_NULL)
         return finish(&painter, MAY_BE_FALSE, MAY_BE_TRUE, MAY_BE_FALSE);
     if (condition->kind == EXPR_IN)

@@ -22,6 +22,14 @@ typedef LIST(const Expr *) Costly;
 
 static const Node *build(Pruner *pruner, const Expr *expr, unsigned wanted, const Node *care);
 
+/* Operands can be shared, so even this walk is paid for. */
+static bool may_walk(Pruner *pruner) {
+    Diagram *diagram = &pruner->diagram;
+    diagram->steps_left -= MIN(diagram->steps_left, WALK_STEPS);
+    diagram->approximate |= !diagram->steps_left;
+    return diagram->steps_left && task_continue(diagram->task, WALK_STEPS);
+}
+
 static bool is_simple(const Pruner *pruner, const Expr *expr, unsigned depth) {
     if (expr->kind != EXPR_AND && expr->kind != EXPR_OR && expr->kind != EXPR_NOT)
         return !expr->keys || expr->kind == EXPR_UNKNOWN || lookup_applies(pruner, expr);
@@ -73,20 +81,43 @@ static const Node *build_siblings(Pruner *pruner, const Expr *junction, Costly *
     return care == TERMINAL(NO) ? care : solve(pruner, &group, wanted, care);
 }
 
+/* Conditions mostly come in the order of their keys. So from the last one back, each lookup can
+ * lead straight to those after it, and nothing is merged. Returns how many operands are left. */
+static size_t chain_lookups(Pruner *pruner, const Expr *expr, Operation operation, unsigned wanted,
+                            const Node **chain) {
+    const Node *deciding = TERMINAL(operation == MEET ? NO : YES);
+    size_t left = expr->count;
+    for (*chain = TERMINAL(operation == MEET ? YES : NO); left && *chain != deciding; left--) {
+        const Expr *operand = expr->args[left - 1];
+        /* An open key's MAYBE would have to be combined with the chain. */
+        if (!lookup_applies(pruner, operand) || operand->args[0]->level >= (*chain)->level ||
+            operand->keys & pruner->open_keys || !may_walk(pruner))
+            return left;
+        *chain = operation == MEET ? lookup(pruner, operand, wanted, deciding, *chain)
+                                   : lookup(pruner, operand, wanted, *chain, deciding);
+    }
+    return 0;
+}
+
 /* Combines the simple operands first. The costly ones follow from the cheapest up, and each is
  * solved only where those before it have left the outcome open. */
 static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation, unsigned wanted,
                            const Node *care) {
     Diagram *diagram = &pruner->diagram;
-    const Node **nodes = NEW_ARRAY(diagram->task->arena, const Node *, expr->count);
+    const Node *result;
+    size_t left = chain_lookups(pruner, expr, operation, wanted, &result);
+    if (!left)
+        return result;
+    const Node **nodes = NEW_ARRAY(diagram->task->arena, const Node *, left);
     Costly costly = {0};
     size_t count = 0;
-    for (size_t i = 0; nodes && i < expr->count; i++)
+    for (size_t i = 0; nodes && i < left; i++)
         if (is_simple(pruner, expr->args[i], SIMPLE_DEPTH))
             nodes[count++] = build(pruner, expr->args[i], wanted, care);
         else
             (void)PUSH(diagram->task->arena, costly, expr->args[i]);
-    const Node *result = diagram_fold(diagram, operation, nodes, count);
+    result =
+        diagram_apply(diagram, operation, diagram_fold(diagram, operation, nodes, count), result);
     sort_items(costly.items, costly.count, sizeof *costly.items, compare_cost, pruner);
     for (size_t round = 0; costly.count; round++) {
         care = diagram_apply(diagram, operation == MEET ? MEET : UNLESS, care, result);
@@ -148,7 +179,7 @@ static const Node *build_null_test(Pruner *pruner, const Expr *operand, unsigned
 static const Node *build_other(Pruner *pruner, const Expr *expr, unsigned wanted,
                                const Node *care) {
     if (lookup_applies(pruner, expr))
-        return lookup(pruner, expr, wanted);
+        return lookup(pruner, expr, wanted, TERMINAL(NO), TERMINAL(YES));
     bool tests_null = expr->kind == EXPR_IS_NULL && expr->args[0]->type.kind == TYPE_BOOLEAN;
     bool chooses = expr->kind == EXPR_CASE || expr->kind == EXPR_COALESCE;
     if ((!tests_null && !chooses) || pruner->choices == MOST_CHOICES)
@@ -158,14 +189,6 @@ static const Node *build_other(Pruner *pruner, const Expr *expr, unsigned wanted
                                : build_null_test(pruner, expr->args[0], wanted, care);
     pruner->choices--;
     return node;
-}
-
-/* Operands can be shared, so even this walk is paid for. */
-static bool may_walk(Pruner *pruner) {
-    Diagram *diagram = &pruner->diagram;
-    diagram->steps_left -= MIN(diagram->steps_left, WALK_STEPS);
-    diagram->approximate |= !diagram->steps_left;
-    return diagram->steps_left && task_continue(diagram->task, WALK_STEPS);
 }
 
 /* Where the outcome is one of `wanted`. Where `care` is NO, the result is arbitrary. */
