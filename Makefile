@@ -66,7 +66,7 @@ $(BUILD)/.ready:
 
 $(BUILD)/grammar/%.c: grammar/%.re | $(BUILD)/.ready
 	@mkdir -p $(@D)
-	re2c -W -Werror --no-generation-date -o $@ $<
+	re2c -W -Werror --bit-vectors --no-generation-date -o $@ $<
 
 # Lemon keeps the header's timestamp when its text has not changed.
 $(BUILD)/grammar/%.c $(BUILD)/grammar/%.h: grammar/%.y | $(BUILD)/.ready
