@@ -13,18 +13,24 @@ typedef struct {
     const pfx_index *index;
     Verdicts *verdicts;
     Arena scratch;
+    const uint64_t *grid_rows; /* by level: the tuples that it and the later ones could make */
 } Walk;
 
-static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth);
+/* Kept out of line, so that rows that have reached a verdict cost no call. */
+__attribute__((noinline)) static bool walk_node(Walk *walk, const Node *node, Range rows,
+                                                unsigned depth);
+
+static inline bool add_rows(Walk *walk, const Node *verdict, Range rows) {
+    Arena *arena = walk->task->arena;
+    return verdict == TERMINAL(NO) ||
+           (ranges_add(arena, &walk->verdicts->kept, rows) &&
+            (verdict == TERMINAL(YES) || ranges_add(arena, &walk->verdicts->doubtful, rows)));
+}
 
 /* The rows agree on the levels above `depth`, and the node tests none of those. */
 static inline bool walk_rows(Walk *walk, const Node *node, Range rows, unsigned depth) {
-    if (node->run_count)
-        return task_continue(walk->task, 2) && walk_node(walk, node, rows, depth);
-    Arena *arena = walk->task->arena;
-    return node == TERMINAL(NO) ||
-           (ranges_add(arena, &walk->verdicts->kept, rows) &&
-            (node == TERMINAL(YES) || ranges_add(arena, &walk->verdicts->doubtful, rows)));
+    return node->run_count ? task_continue(walk->task, 2) && walk_node(walk, node, rows, depth)
+                           : add_rows(walk, node, rows);
 }
 
 /* Rows whose ordinals count up from `ordinal` without a gap need no search. */
@@ -197,7 +203,26 @@ static bool walk_postings(Walk *walk, const Node *node, const Node *source, Rang
     return task_ok(walk->task);
 }
 
+/* Rows that have every tuple of the levels from `depth` on need not be read at all. */
+static bool walk_grid(Walk *walk, const Node *node, uint32_t row, unsigned depth) {
+    uint32_t step = (uint32_t)walk->grid_rows[depth + 1], origin = row;
+    const Run whole = {walk->index->levels[depth].count - 1, node};
+    for (const Run *run = node->level == depth ? node->runs : &whole;; run++) {
+        uint32_t end = origin + ((uint32_t)run->last + 1) * step;
+        if (!run->child->run_count && !add_rows(walk, run->child, (Range){row, end}))
+            return false;
+        for (; run->child->run_count && row < end; row += step)
+            if (!task_continue(walk->task, 1) || !walk_grid(walk, run->child, row, depth + 1))
+                return false;
+        if (run->last == whole.last)
+            return true;
+        row = end;
+    }
+}
+
 static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth) {
+    if (rows.end - rows.first == walk->grid_rows[depth])
+        return walk_grid(walk, node, rows.first, depth);
     if (node->level == depth)
         return leapfrog(walk, node, rows);
     const Node *source = choose_postings(walk, node, rows);
@@ -205,12 +230,22 @@ static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth) 
                   : walk_groups(walk, node, rows, depth);
 }
 
+/* They are 0 if a tuple can have several rows, and saturate above any number of rows. */
+static void count_grid_rows(const pfx_index *index, uint64_t *grid_rows) {
+    unsigned level = index->table->key_count;
+    for (grid_rows[level] = level && index->levels[level - 1].single_rows; level; level--)
+        grid_rows[level - 1] =
+            MIN(grid_rows[level] * index->levels[level - 1].count, UINT32_MAX + UINT64_C(1));
+}
+
 bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *verdicts) {
     /* The walk must finish whatever it costs, so it does not draw on the budget. */
     uint64_t spent = task->spent, budget = task->budget;
     task->budget = 0;
     *verdicts = (Verdicts){0};
-    Walk walk = {task, index, verdicts, arena_start(task->arena->allocator, NULL, 0)};
+    uint64_t grid_rows[PFX_MAX_KEYS + 1];
+    count_grid_rows(index, grid_rows);
+    Walk walk = {task, index, verdicts, arena_start(task->arena->allocator, NULL, 0), grid_rows};
     walk_rows(&walk, root, (Range){0, index->rows}, 0);
     if (walk.scratch.failed)
         task_out_of_memory(task);
