@@ -38,6 +38,7 @@ static pfx_status repeat_end(pfx_cursor *cursor, const char **text, size_t *leng
 
 pfx_status cursor_end(pfx_cursor *cursor) {
     cursor->next = repeat_end;
+    cursor->replay.end = cursor->replay.next;
     cursor->partition = NULL;
     pfx_status status = task_finish(&cursor->task);
     return status == PFX_OK ? PFX_DONE : status;

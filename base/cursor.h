@@ -3,8 +3,22 @@
 
 #include "base/task.h"
 
+typedef struct {
+    char text[31]; /* with its NUL */
+    uint8_t length;
+} Ending;
+
+/* Entries that differ from the current one only in their ending. A kind that knows some leaves them
+ * here, and they are given without a call to it. */
+typedef struct {
+    const Ending *next, *end;
+    char *text;  /* the current entry, with room for an Ending after its stem */
+    size_t stem; /* bytes that stay */
+} Replay;
+
 struct pfx_cursor {
     Arena arena;
+    Replay replay;
     /* Gives an entry, or returns cursor_end(cursor). */
     pfx_status (*next)(pfx_cursor *cursor, const char **text, size_t *length);
     /* These may be NULL. */
@@ -14,6 +28,20 @@ struct pfx_cursor {
     Task task;
     Diagnostics warnings;
 };
+
+static inline ptrdiff_t cursor_replays_left(const pfx_cursor *cursor) {
+    return cursor->replay.next ? cursor->replay.end - cursor->replay.next : 0;
+}
+
+/* Gives the next of them. */
+static inline pfx_status cursor_replay(pfx_cursor *cursor, const char **text, size_t *length) {
+    Replay now = cursor->replay;
+    cursor->replay.next++;
+    *text = now.text;
+    *length = now.stem + now.next->length;
+    memcpy(now.text + now.stem, now.next, sizeof(Ending));
+    return PFX_OK;
+}
 
 /* A zeroed cursor of `size` bytes, whose arena starts with `room`; NULL if memory has run out. */
 void *cursor_create(pfx_allocator allocator, pfx_cancel cancel, size_t size, size_t room);

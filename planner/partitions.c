@@ -1,178 +1,200 @@
 /* An odometer with a wheel for each key. The location is rewritten from the first wheel that moved.
  *
- * Nearly every step moves only the last wheel, and that wheel mostly shows the same values again
- * under each of the others. So the endings of its locations are spelled once and replayed, and a
- * step is then one small copy. */
+ * A wheel mostly shows the same values again under each of those before it. So it spells them once,
+ * and a step is one small copy for each wheel that moves. */
 #include "planner/partitions.h"
 
 #include "planner/projected.h"
 
-enum { CHUNK = 16, MOST_ENDINGS = 4096, LONGEST_ENDING = UINT8_MAX, CURSOR_ROOM = 2048 };
+enum { CHUNK = sizeof(Ending), MOST_FACE_BYTES = 1 << 17, CURSOR_ROOM = 4096 };
 
+/* One value of a key, with the layout up to the next key. */
 typedef struct {
+    Text text; /* a NUL follows it, and it can be read in whole chunks */
+    const Node *child;
     uint64_t ordinal;
-    const Run *run, *end; /* those of its node that are left */
-    Run whole;            /* the one run of a key that makes no difference */
-    size_t slot, offset;  /* where its key first stands, in the layout and in the location */
-} Wheel;
+} Face;
 
-/* The last wheel's next texts. Each has the layout's last literal, a NUL, and in its last byte its
- * length. */
 typedef struct {
-    const char *next, *end;
-    char *first;
-    size_t stride, capacity;
-    uint64_t *ordinals;
-    const Node *node; /* if they are all that this node keeps */
-    bool has_more;    /* the wheel stands at a value that did not fit */
-} Endings;
+    Face *first, *next, *end;
+    const Node *node; /* if the faces are all that it keeps */
+    size_t offset;    /* of its text in the location */
+    /* What is yet to be spelled: an ordinal, and the runs from its own on. */
+    uint64_t ordinal;
+    const Run *run, *runs_end;
+    Run whole; /* the one run of a key that makes no difference */
+    const Space *space;
+    Text literal; /* after its first slot */
+    size_t slot, slots_end;
+    size_t stride, capacity; /* of the faces' texts, which lie after the faces */
+    bool has_repeats;        /* it has further slots */
+    bool varies;             /* one of those is an earlier wheel's */
+} Wheel;
 
 typedef struct {
     pfx_cursor base;
-    Endings endings;
-    char *location;
-    size_t length; /* of the location without its ending */
     const Selection *selection;
-    const Layout *layout;
-    Wheel *wheels;
-    unsigned wheel_count; /* not counting the last if it has endings */
-    size_t slot_count;    /* likewise */
+    Wheel *wheels, *last;
     pfx_partition partition;
 } Odometer;
 
-/* Moves a wheel on to the first run that is kept. False if there is none. */
-static inline bool skip_rejected(Wheel *wheel) {
-    for (; wheel->run < wheel->end && wheel->run->child == TERMINAL(NO); wheel->run++)
+/* Moves on to the first run that is kept, if there is one. */
+static inline void skip_rejected(Wheel *wheel) {
+    for (; wheel->run < wheel->runs_end && wheel->run->child == TERMINAL(NO); wheel->run++)
         wheel->ordinal = wheel->run->last + 1;
-    return wheel->run < wheel->end;
 }
 
-static inline bool turn_wheel(Wheel *wheel) {
-    if (wheel->ordinal++ != wheel->run->last)
-        return true;
-    wheel->run++;
-    return skip_rejected(wheel);
-}
-
-/* Returns the node beneath the wheel's first value. */
-static const Node *reset_wheel(Wheel *wheel, unsigned level, const Node *node) {
-    wheel->whole.child = node;
-    wheel->run = node->level == level ? node->runs : &wheel->whole;
-    wheel->end = wheel->run + (node->level == level ? node->run_count : 1);
-    wheel->ordinal = 0;
-    skip_rejected(wheel);
-    return wheel->run->child;
-}
-
-/* Writes a slot and the literal after it. Returns their end. */
-static inline char *write_slot(const Odometer *odometer, size_t slot, char *out) {
-    unsigned level = odometer->layout->slots[slot];
-    const Space *space = odometer->selection->spaces[level];
-    out += space->methods->spell(space, odometer->wheels[level].ordinal, out);
-    out = text_write(odometer->layout->literals[slot + 1], out);
-    *out = '\0';
+/* Writes the wheel's slots after its first, which repeat keys. Returns their end. */
+__attribute__((noinline)) static char *spell_repeats(const Odometer *odometer, const Wheel *wheel,
+                                                     uint64_t own, char *out) {
+    const Layout *layout = &odometer->selection->table->layout;
+    for (size_t slot = wheel->slot + 1; slot < wheel->slots_end; slot++) {
+        const Wheel *owner = &odometer->wheels[layout->slots[slot]];
+        out += owner->space->methods->spell(owner->space,
+                                            owner == wheel ? own : owner->next[-1].ordinal, out);
+        out = text_write(layout->literals[slot + 1], out);
+    }
     return out;
 }
 
-/* Writes the location from a wheel's slot up to the ending. */
-static inline void write_location(Odometer *odometer, Wheel *wheel) {
-    const Wheel *last = odometer->wheels + odometer->wheel_count - 1;
-    char *end = odometer->location + wheel->offset;
-    for (size_t slot = wheel->slot; slot < odometer->slot_count; slot++) {
-        if (wheel < last && wheel[1].slot == slot)
-            (++wheel)->offset = (size_t)(end - odometer->location);
-        end = write_slot(odometer, slot, end);
+/* Spells `count` values of the current run into the faces from `face` on. */
+static inline void spell_run(const Odometer *odometer, Wheel *wheel, Face *face, size_t count) {
+    const Space *space = wheel->space;
+    char *out = (char *)(wheel->first + wheel->capacity) + (face - wheel->first) * wheel->stride;
+    for (; count; count--, face++) {
+        *face = (Face){{out, 0}, wheel->run->child, wheel->ordinal++};
+        char *end =
+            text_write(wheel->literal, out + space->methods->spell(space, face->ordinal, out));
+        if (wheel->has_repeats)
+            end = spell_repeats(odometer, wheel, face->ordinal, end);
+        *end = '\0';
+        face->text.length = (size_t)(end - out);
+        out += wheel->stride;
+        out[-1] = (char)face->text.length; /* which makes a text of one chunk an Ending */
     }
-    odometer->length = (size_t)(end - odometer->location);
 }
 
-static void spell_endings(Odometer *odometer) {
-    Endings *endings = &odometer->endings;
-    Wheel *wheel = &odometer->wheels[odometer->wheel_count];
-    char *ending = endings->first;
+/* Spells as many of the wheel's next values as it has room for. */
+static void spell_faces(Odometer *odometer, Wheel *wheel) {
     size_t count = 0;
-    do {
-        endings->ordinals[count++] = wheel->ordinal;
-        ending[endings->stride - 1] = (char)(write_slot(odometer, wheel->slot, ending) - ending);
-        ending += endings->stride;
-        endings->has_more = turn_wheel(wheel);
-    } while (endings->has_more && count < endings->capacity);
-    endings->end = ending;
+    while (count < wheel->capacity && wheel->run < wheel->runs_end) {
+        uint64_t after = wheel->run->last - wheel->ordinal;
+        size_t taken = (size_t)MIN(after, wheel->capacity - count - 1) + 1;
+        spell_run(odometer, wheel, wheel->first + count, taken);
+        count += taken;
+        if (taken > after) {
+            wheel->run++;
+            skip_rejected(wheel);
+        }
+    }
+    wheel->next = wheel->first;
+    wheel->end = wheel->first + count;
     odometer->base.task.spent += count;
 }
 
-static inline pfx_status show_ending(Odometer *odometer, const char *ending, const char **text,
-                                     size_t *length) {
-    char *out = odometer->location + odometer->length;
-    size_t stride = odometer->endings.stride;
-    odometer->endings.next = ending + stride;
-    *text = odometer->location;
-    *length = odometer->length + (unsigned char)ending[stride - 1];
-    memcpy(out, ending, CHUNK);
-    for (size_t i = CHUNK; i < stride; i += CHUNK)
-        memcpy(out + i, ending + i, CHUNK);
+/* Makes room for the values that are left, within a limit. */
+static bool reserve_faces(Arena *arena, Wheel *wheel) {
+    size_t needed = 0;
+    uint64_t first = wheel->ordinal;
+    for (const Run *run = wheel->run; run < wheel->runs_end; first = run++->last + 1)
+        if (run->child != TERMINAL(NO))
+            needed += MIN(run->last - first, MOST_FACE_BYTES) + 1;
+    if (needed <= wheel->capacity || wheel->capacity * wheel->stride >= MOST_FACE_BYTES)
+        return true;
+    wheel->capacity = MAX(needed, 2 * wheel->capacity);
+    if (wheel->capacity * wheel->stride > MOST_FACE_BYTES)
+        wheel->capacity = MOST_FACE_BYTES / wheel->stride + 1;
+    return (wheel->first = arena_array(arena, wheel->capacity, sizeof(Face) + wheel->stride));
+}
+
+/* Gives the wheel the values that a node keeps. False if memory has run out. */
+__attribute__((noinline)) static bool load_wheel(Odometer *odometer, Wheel *wheel,
+                                                 const Node *node) {
+    bool tests_key = odometer->wheels + node->level == wheel && node->run_count;
+    wheel->whole.child = node;
+    wheel->run = tests_key ? node->runs : &wheel->whole;
+    wheel->runs_end = wheel->run + (tests_key ? node->run_count : 1);
+    wheel->ordinal = 0;
+    skip_rejected(wheel);
+    if (!reserve_faces(&odometer->base.arena, wheel))
+        return false;
+    spell_faces(odometer, wheel);
+    wheel->node = wheel->run < wheel->runs_end || wheel->varies ? NULL : node;
+    return true;
+}
+
+/* Shows the wheel's next face, and the first of each wheel after it. */
+static inline pfx_status show(Odometer *odometer, Wheel *wheel, const char **text, size_t *length) {
+    Replay *replay = &odometer->base.replay;
+    size_t offset = wheel->offset;
+    const Face *face;
+    for (;; wheel->offset = offset) {
+        face = wheel->next++;
+        memcpy(replay->text + offset, face->text.data, CHUNK);
+        for (size_t done = CHUNK; done <= face->text.length; done += CHUNK)
+            memcpy(replay->text + offset + done, face->text.data + done, CHUNK);
+        offset += face->text.length;
+        if (wheel == odometer->last)
+            break;
+        wheel++;
+        wheel->next = wheel->first;
+        if (wheel->node != face->child && !load_wheel(odometer, wheel, face->child))
+            return cursor_end(&odometer->base);
+    }
+    if (wheel->stride == sizeof(Ending)) {
+        replay->stem = wheel->offset;
+        replay->next = (const Ending *)face->text.data + 1;
+        replay->end = replay->next + (wheel->end - wheel->next);
+        wheel->next = wheel->end;
+    }
+    *text = replay->text;
+    *length = offset;
     return PFX_OK;
 }
 
-/* Shows the first location beneath the node that the wheels have led to. */
-static inline pfx_status show_first(Odometer *odometer, const Node *node, const char **text,
-                                    size_t *length) {
-    Endings *endings = &odometer->endings;
-    if (!endings->capacity) {
-        *text = odometer->location;
-        *length = odometer->length;
-        return PFX_OK;
-    }
-    if (endings->node != node) {
-        reset_wheel(&odometer->wheels[odometer->wheel_count], odometer->wheel_count, node);
-        spell_endings(odometer);
-        endings->node = endings->has_more ? NULL : node;
-    }
-    return show_ending(odometer, endings->first, text, length);
-}
-
-/* Kept out of line, so that the usual step needs no stack frame. */
-__attribute__((noinline)) static pfx_status turn_and_show(Odometer *odometer, const char **text,
+__attribute__((noinline)) static pfx_status turn_and_show(pfx_cursor *cursor, const char **text,
                                                           size_t *length) {
-    /* A replayed ending costs a small part of a step. */
-    if (!task_continue(&odometer->base.task, 1 + odometer->endings.capacity / 64))
-        return cursor_end(&odometer->base);
-    if (odometer->endings.has_more) {
-        spell_endings(odometer);
-        return show_ending(odometer, odometer->endings.first, text, length);
+    Odometer *odometer = (Odometer *)cursor;
+    Wheel *wheel = odometer->last;
+    if (!task_continue(&cursor->task, wheel->capacity))
+        return cursor_end(cursor);
+    while (wheel->next == wheel->end) {
+        if (wheel->run < wheel->runs_end)
+            spell_faces(odometer, wheel);
+        else if (wheel == odometer->wheels)
+            return cursor_end(cursor);
+        else
+            wheel--;
     }
-    for (unsigned level = odometer->wheel_count; level-- > 0;) {
-        Wheel *wheel = &odometer->wheels[level];
-        if (!turn_wheel(wheel))
-            continue;
-        const Node *node = wheel->run->child;
-        while (++level < odometer->wheel_count)
-            node = reset_wheel(&odometer->wheels[level], level, node);
-        write_location(odometer, wheel);
-        return show_first(odometer, node, text, length);
-    }
-    return cursor_end(&odometer->base);
+    return show(odometer, wheel, text, length);
 }
 
+/* The usual step, after the replay: the wheel before the last moves, and the replay starts over. */
 static pfx_status next_location(pfx_cursor *cursor, const char **text, size_t *length) {
     Odometer *odometer = (Odometer *)cursor;
-    const char *ending = odometer->endings.next;
-    return ending != odometer->endings.end ? show_ending(odometer, ending, text, length)
-                                           : turn_and_show(odometer, text, length);
+    Wheel *last = odometer->last, *wheel = last - 1;
+    const Face *face = wheel->next;
+    if (face == wheel->end || face->child != last->node ||
+        (cursor->task.spent += last->capacity) >= cursor->task.next_check)
+        return turn_and_show(cursor, text, length);
+    wheel->next++;
+    cursor->replay.next = (const Ending *)last->first->text.data;
+    cursor->replay.stem = last->offset = wheel->offset + face->text.length;
+    memcpy(cursor->replay.text + wheel->offset, face->text.data, CHUNK);
+    return cursor_replay(cursor, text, length);
 }
 
 static const pfx_partition *current_partition(pfx_cursor *cursor) {
     Odometer *odometer = (Odometer *)cursor;
-    const Endings *endings = &odometer->endings;
     uint64_t ordinals[PFX_MAX_KEYS];
-    for (unsigned level = 0; level < odometer->wheel_count; level++)
-        ordinals[level] = odometer->wheels[level].ordinal;
-    if (endings->capacity)
-        ordinals[odometer->wheel_count] =
-            endings->ordinals[(size_t)(endings->next - endings->first) / endings->stride - 1];
-    arena_release(&odometer->base.scratch, (ArenaMark){0});
+    for (unsigned level = 0; level < odometer->selection->table->key_count; level++) {
+        const Wheel *wheel = &odometer->wheels[level];
+        ptrdiff_t ahead = wheel == odometer->last ? cursor_replays_left(cursor) : 0;
+        ordinals[level] = wheel->next[-1 - ahead].ordinal;
+    }
+    arena_release(&cursor->scratch, (ArenaMark){0});
     odometer->partition = (pfx_partition){
-        selection_values(odometer->selection, ordinals, &odometer->base.scratch), {.unknown = 1}};
+        selection_values(odometer->selection, ordinals, &cursor->scratch), {.unknown = 1}};
     if (odometer->partition.values)
         return &odometer->partition;
     task_out_of_memory(&cursor->task);
@@ -182,54 +204,44 @@ static const pfx_partition *current_partition(pfx_cursor *cursor) {
 
 static pfx_status first_location(pfx_cursor *cursor, const char **text, size_t *length) {
     Odometer *odometer = (Odometer *)cursor;
-    const Node *node = ((const Projected *)odometer->selection)->root;
-    if (node == TERMINAL(NO))
+    const Node *root = ((const Projected *)odometer->selection)->root;
+    if (root == TERMINAL(NO) || !load_wheel(odometer, odometer->wheels, root))
         return cursor_end(cursor);
-    cursor->next = next_location;
+    const Wheel *last = odometer->last;
+    bool are_short = last > odometer->wheels && last->stride == CHUNK && last[-1].stride == CHUNK;
+    cursor->next = are_short ? next_location : turn_and_show;
     cursor->partition = current_partition;
-    for (unsigned level = 0; level < odometer->wheel_count; level++)
-        node = reset_wheel(&odometer->wheels[level], level, node);
-    if (odometer->wheel_count)
-        write_location(odometer, odometer->wheels);
-    return show_first(odometer, node, text, length);
+    return show(odometer, odometer->wheels, text, length);
 }
 
-/* Endings serve only if the last key stands once, at the end, and they are short. */
-static void set_up_endings(Odometer *odometer, uint64_t selected) {
-    const Wheel *wheel = &odometer->wheels[odometer->wheel_count - 1];
-    size_t longest = odometer->selection->spaces[odometer->wheel_count - 1]->longest +
-                     odometer->layout->literals[odometer->slot_count].length;
-    if (selected < 2 || wheel->slot + 1 != odometer->slot_count || longest > LONGEST_ENDING)
-        return;
-    Endings *endings = &odometer->endings;
-    endings->stride = (longest + 2 + CHUNK - 1) / CHUNK * CHUNK;
-    endings->capacity = (size_t)MIN(MIN(selected, MOST_ENDINGS) - 1, wheel->whole.last) + 1;
-    endings->ordinals =
-        arena_array(&odometer->base.arena, endings->capacity, sizeof(uint64_t) + endings->stride);
-    endings->first = endings->ordinals ? (char *)(endings->ordinals + endings->capacity) : NULL;
-    odometer->wheel_count--;
-    odometer->slot_count--;
-}
-
-static void set_up(Odometer *odometer) {
-    const Layout *layout = odometer->layout;
-    Text root = layout->literals[0];
-    size_t longest = root.length;
-    for (size_t slot = 0; slot < layout->slot_count; slot++) {
-        const Space *space = odometer->selection->spaces[layout->slots[slot]];
-        longest += space->longest + layout->literals[slot + 1].length;
-        if (layout->slots[slot] == odometer->wheel_count)
-            odometer->wheels[odometer->wheel_count++] =
-                (Wheel){.whole.last = space->last, .slot = slot, .offset = root.length};
+/* Gives the wheel the slots from its key's first up to the next key's. */
+static void set_up_wheel(const Selection *selection, Wheel *wheel, unsigned level, size_t slot) {
+    const Layout *layout = &selection->table->layout;
+    size_t longest = 0;
+    wheel->space = selection->spaces[level];
+    wheel->whole.last = wheel->space->last;
+    wheel->literal = layout->literals[slot + 1];
+    wheel->slot = slot;
+    for (; slot < layout->slot_count && layout->slots[slot] <= level; slot++) {
+        unsigned owner = layout->slots[slot];
+        longest += selection->spaces[owner]->longest + layout->literals[slot + 1].length;
+        wheel->varies |= owner != level;
     }
-    odometer->location = arena_alloc(&odometer->base.arena, longest + 2 * (size_t)CHUNK);
-    if (!odometer->location)
-        return;
-    *text_write(root, odometer->location) = '\0';
-    odometer->length = root.length;
-    odometer->slot_count = layout->slot_count;
-    if (odometer->wheel_count)
-        set_up_endings(odometer, ((const Projected *)odometer->selection)->count);
+    wheel->slots_end = slot;
+    wheel->has_repeats = slot > wheel->slot + 1;
+    /* With a NUL and a byte for the length. */
+    wheel->stride = (longest + 2 + CHUNK - 1) / CHUNK * CHUNK;
+}
+
+/* A table without keys is one partition. */
+static pfx_status only_location(pfx_cursor *cursor, const char **text, size_t *length) {
+    const Odometer *odometer = (Odometer *)cursor;
+    if (cursor->partition || ((const Projected *)odometer->selection)->root == TERMINAL(NO))
+        return cursor_end(cursor);
+    cursor->partition = current_partition;
+    *text = cursor->replay.text;
+    *length = odometer->selection->table->layout.literals[0].length;
+    return PFX_OK;
 }
 
 pfx_cursor *partitions_cursor(const Selection *selection, pfx_allocator allocator,
@@ -237,11 +249,21 @@ pfx_cursor *partitions_cursor(const Selection *selection, pfx_allocator allocato
     Odometer *odometer = cursor_create(allocator, cancel, sizeof *odometer, CURSOR_ROOM);
     if (!odometer)
         return NULL;
-    odometer->base.next = first_location;
+    pfx_cursor *cursor = &odometer->base;
+    unsigned count = selection->table->key_count;
+    Wheel *wheels = arena_zeroed(&cursor->arena, count, sizeof *wheels);
+    Text root = selection->table->layout.literals[0];
+    size_t longest = root.length;
+    for (unsigned level = 0; wheels && level < count; level++) {
+        Wheel *wheel = odometer->last = &wheels[level];
+        set_up_wheel(selection, wheel, level, level ? wheel[-1].slots_end : 0);
+        wheel->offset = root.length;
+        longest += wheel->stride;
+    }
+    if ((cursor->replay.text = arena_alloc(&cursor->arena, longest + 1)))
+        *text_write(root, cursor->replay.text) = '\0';
+    cursor->next = count ? first_location : only_location;
     odometer->selection = selection;
-    odometer->layout = &selection->table->layout;
-    odometer->wheels = NEW_ARRAY(&odometer->base.arena, Wheel, selection->table->key_count);
-    if (odometer->wheels)
-        set_up(odometer);
-    return &odometer->base;
+    odometer->wheels = wheels;
+    return cursor;
 }

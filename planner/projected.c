@@ -126,8 +126,7 @@ bool projected_select(Task *task, pfx_plan *plan) {
     if (!has_empty_range && !find_root(task, plan, spaces, open_keys))
         return false;
     Wide total = count_partitions(spaces, table->key_count);
-    *projected =
-        (Projected){{&methods, table, spaces}, plan->root, plan->info.selected.value, !total};
+    *projected = (Projected){{&methods, table, spaces}, plan->root, !total};
     plan->selection = &projected->selection;
     plan->info.total = count_public(total);
     plan->info.exact = !node_reaches(plan->root, MAYBE);

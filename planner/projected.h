@@ -6,8 +6,7 @@
 typedef struct {
     Selection selection;
     const Node *root;
-    uint64_t count; /* of the selected partitions, or UINT64_MAX if there are more */
-    bool empty;     /* the table has no partition */
+    bool empty; /* the table has no partition */
 } Projected;
 
 /* The space of a key that is not injected, with its warnings and errors placed in the definition.

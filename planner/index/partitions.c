@@ -1,41 +1,36 @@
 /* The cursor over the locations of an index's selected rows.
  *
- * A location is rewritten from the first key that changed. Most steps change only the last key,
- * whose values recur, so the endings that they give are kept and a step is one small copy. */
+ * A location is rewritten from the first key that changed. The values of later keys recur, so their
+ * texts are kept. Rows that differ only in the last key are left to the cursor's replay. */
 #include "planner/index/indexed.h"
 
-enum { CURSOR_ROOM = 1024, CHUNK = TEXT_OVERRUN, MOST_ENDINGS = 4096, LONGEST_STRETCH = 1 << 16 };
-
-/* The last key's text and the literal after it. */
-typedef struct {
-    char text[27]; /* with its NUL */
-    uint8_t length;
-    uint32_t tag; /* one more than its ordinal */
-} Ending;
+enum { CURSOR_ROOM = 1024, CHUNK = TEXT_OVERRUN, MOST_KEPT = 4096 };
 
 typedef struct {
     const Level *level;
     uint32_t *ordinal;
     Text literal; /* that follows it, with a NUL and a chunk to spare */
     char *start;  /* in the location */
+    /* Its texts with the literal, by ordinal modulo their number; NULL if none are kept. */
+    Ending *kept;
+    uint32_t *tags; /* one more than the ordinal of each */
+    uint32_t mask;
 } Slot;
 
 typedef struct {
     pfx_cursor base;
     const Indexed *indexed;
     const pfx_index *index;
-    uint32_t row;         /* the next one */
-    uint32_t stretch_end; /* up to here, rows differ from the one before only in their ending */
-    size_t range;         /* of the selection, that holds the latest row */
-    unsigned stem_keys;   /* those that are not in the ending */
+    uint32_t row;       /* the next one after those that are being replayed */
+    size_t range;       /* of the selection, that holds the latest row */
+    unsigned stem_keys; /* those that are not in the ending */
     Slot *slots, *stem_end;
     Slot **first_slots; /* by level */
     uint32_t *ordinals; /* by level: those that the stem spells */
-    Ending *endings; /* by ordinal, modulo their number; NULL if the stem is the whole location */
-    uint32_t ending_mask;
-    Section last_ordinals;
-    char *location;
-    char *custom; /* room for a location that does not follow the layout */
+    Ending *queue;      /* for the replay; NULL if the stem is the whole location */
+    uint32_t most_rows; /* that it holds */
+    Range queued;       /* its ordinals, if they have no gap */
+    char *custom;       /* room for a location that does not follow the layout */
     pfx_partition partition;
 } Lister;
 
@@ -49,36 +44,52 @@ static inline char *put_chunks(char *out, Text text) {
     return out + text.length;
 }
 
-static inline char *put_slot(char *out, const Slot *slot, uint32_t ordinal) {
-    return put_chunks(put_chunks(out, level_path(slot->level, ordinal)), slot->literal);
+static inline char *spell_slot(const Slot *slot, uint32_t ordinal) {
+    return put_chunks(put_chunks(slot->start, level_path(slot->level, ordinal)), slot->literal);
+}
+
+/* It spoils the location from the slot on. */
+__attribute__((noinline)) static void keep_text(const Slot *slot, uint32_t ordinal) {
+    Ending *kept = &slot->kept[ordinal & slot->mask];
+    kept->length = (uint8_t)(spell_slot(slot, ordinal) - slot->start);
+    memcpy(kept->text, slot->start, sizeof kept->text);
+    slot->tags[ordinal & slot->mask] = ordinal + 1;
+}
+
+static inline const Ending *kept_text(const Slot *slot, uint32_t ordinal) {
+    if (slot->tags[ordinal & slot->mask] != ordinal + 1)
+        keep_text(slot, ordinal);
+    return &slot->kept[ordinal & slot->mask];
+}
+
+/* Writes the slot and its literal. Returns their end. */
+static inline char *put_slot(const Slot *slot) {
+    if (!slot->kept)
+        return spell_slot(slot, *slot->ordinal);
+    const Ending *kept = kept_text(slot, *slot->ordinal);
+    return (char *)memcpy(slot->start, kept, sizeof *kept) + kept->length;
 }
 
 static inline pfx_status deliver(Lister *lister) {
     return index_is_sound(&lister->base.task, lister->index) ? PFX_OK : cursor_end(&lister->base);
 }
 
-__attribute__((noinline)) static pfx_status learn_ending(Lister *lister, uint32_t ordinal,
-                                                         size_t *length) {
-    Ending *ending = &lister->endings[ordinal & lister->ending_mask];
-    char *start = lister->stem_end->start, *end = put_slot(start, lister->stem_end, ordinal);
-    memcpy(ending->text, start, sizeof ending->text);
-    ending->length = (uint8_t)(end - start);
-    ending->tag = ordinal + 1;
-    *length = (size_t)(end - lister->location);
-    return deliver(lister);
-}
-
-/* The stretch's blocks were checked at its start, and an ordinal is checked when it is learnt. */
-static inline pfx_status show_ending(Lister *lister, const char **text, size_t *length) {
-    uint32_t ordinal = (uint32_t)section_peek(&lister->last_ordinals, lister->row++);
-    const Ending *ending = &lister->endings[ordinal & lister->ending_mask];
-    *text = lister->location;
-    if (ending->tag != ordinal + 1)
-        return learn_ending(lister, ordinal, length);
-    char *start = lister->stem_end->start;
-    *length = (size_t)(start - lister->location) + ending->length;
-    memcpy(start, ending, sizeof *ending);
-    return PFX_OK;
+/* Fills the queue for rows that share a stem. Often they are the same series as the last were. */
+static void queue_endings(Lister *lister, Range rows) {
+    const Level *level = lister->stem_end->level;
+    uint32_t count = rows.end - rows.first, first = level_ordinal(level, rows.first);
+    uint32_t end = 1 + (count > 1 ? level_ordinal(level, rows.end - 1) : first);
+    bool is_series = end - first == count;
+    if (is_series && first == lister->queued.first && end <= lister->queued.end)
+        return;
+    lister->queued = is_series ? (Range){first, end} : (Range){0};
+    if (!is_series)
+        section_check(&level->ordinals, rows.first, rows.end);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t ordinal =
+            is_series ? first + i : (uint32_t)section_peek(&level->ordinals, rows.first + i);
+        lister->queue[i] = *kept_text(lister->stem_end, ordinal);
+    }
 }
 
 /* Writes the stem of the first of these rows. Returns the end of those that share it. */
@@ -86,15 +97,19 @@ static uint32_t write_stem(Lister *lister, Range rows) {
     Slot *changed = lister->stem_end;
     for (unsigned at = 0; at < lister->stem_keys; at++) {
         const Level *level = &lister->index->levels[at];
-        uint32_t ordinal = level_ordinal(level, rows.first);
+        uint32_t last = level_ordinal(level, rows.end - 1);
+        /* Rows are sorted, so all agree if the last agrees with an earlier one. */
+        if (changed == lister->stem_end && last == lister->ordinals[at])
+            continue;
+        uint32_t ordinal = rows.end - rows.first > 1 ? level_ordinal(level, rows.first) : last;
         if (ordinal != lister->ordinals[at])
             changed = MIN(changed, lister->first_slots[at]);
         lister->ordinals[at] = ordinal;
-        if (rows.end - rows.first > 1 && level_ordinal(level, rows.end - 1) != ordinal)
+        if (ordinal != last)
             rows.end = rows_seek(lister->index, at, (Range){rows.first + 1, rows.end}, ordinal + 1);
     }
     for (Slot *slot = changed; slot < lister->stem_end; slot++)
-        slot[1].start = put_slot(slot->start, slot, *slot->ordinal);
+        slot[1].start = put_slot(slot);
     return rows.end;
 }
 
@@ -103,42 +118,43 @@ static pfx_status show_custom(Lister *lister, uint32_t ordinal, const char **tex
     *put_chunks(lister->custom, location) = '\0';
     *text = lister->custom;
     *length = location.length;
-    lister->row++;
     return deliver(lister);
 }
 
-__attribute__((noinline)) static pfx_status start_stretch(Lister *lister, const char **text,
-                                                          size_t *length) {
+/* The next selected rows, no more than the queue holds. */
+static bool next_rows(Lister *lister, Range *rows) {
     const Ranges *selected = &lister->indexed->rows;
     if (lister->range < selected->count && lister->row == selected->items[lister->range].end)
         lister->range++;
     if (lister->range == selected->count)
-        return cursor_end(&lister->base);
-    Range rows = selected->items[lister->range];
-    lister->row = rows.first = MAX(rows.first, lister->row);
-    bool has_customs = lister->index->info.custom_locations;
-    rows.end = MIN(rows.end, rows.first + (lister->endings && !has_customs ? LONGEST_STRETCH : 1));
-    uint32_t custom = has_customs ? level_ordinal(lister->index->locations, rows.first) : 0;
-    lister->stretch_end = custom ? rows.end : write_stem(lister, rows);
-    if (!task_continue(&lister->base.task, 1 + (lister->stretch_end - rows.first) / 8))
-        return cursor_end(&lister->base);
-    if (custom)
-        return show_custom(lister, custom, text, length);
-    if (lister->endings) {
-        section_check(&lister->last_ordinals, rows.first, lister->stretch_end);
-        return deliver(lister) == PFX_OK ? show_ending(lister, text, length)
-                                         : lister->base.task.status;
-    }
-    *text = lister->location;
-    *length = (size_t)(lister->stem_end->start - lister->location);
-    lister->row++;
-    return deliver(lister);
+        return false;
+    *rows = selected->items[lister->range];
+    rows->first = MAX(rows->first, lister->row);
+    rows->end = MIN(rows->end, rows->first + lister->most_rows);
+    return true;
 }
 
 static pfx_status next_location(pfx_cursor *cursor, const char **text, size_t *length) {
     Lister *lister = (Lister *)cursor;
-    return lister->row == lister->stretch_end ? start_stretch(lister, text, length)
-                                              : show_ending(lister, text, length);
+    Range rows;
+    if (!next_rows(lister, &rows))
+        return cursor_end(cursor);
+    const pfx_index *index = lister->index;
+    uint32_t custom =
+        index->info.custom_locations ? level_ordinal(index->locations, rows.first) : 0;
+    lister->row = rows.end = custom ? rows.end : write_stem(lister, rows);
+    if (!task_continue(&cursor->task, rows.end - rows.first))
+        return cursor_end(cursor);
+    if (custom)
+        return show_custom(lister, custom, text, length);
+    *text = cursor->replay.text;
+    *length = cursor->replay.stem = (size_t)(lister->stem_end->start - cursor->replay.text);
+    if (!lister->queue)
+        return deliver(lister);
+    queue_endings(lister, rows);
+    cursor->replay.next = lister->queue;
+    cursor->replay.end = lister->queue + (rows.end - rows.first);
+    return deliver(lister) == PFX_OK ? cursor_replay(cursor, text, length) : cursor->task.status;
 }
 
 static const pfx_partition *current_partition(pfx_cursor *cursor) {
@@ -147,11 +163,12 @@ static const pfx_partition *current_partition(pfx_cursor *cursor) {
     if (!lister->row)
         return NULL;
     uint64_t ordinals[PFX_MAX_KEYS];
-    row_ordinals(index, lister->row - 1, ordinals);
+    uint32_t row = lister->row - 1 - (uint32_t)cursor_replays_left(cursor);
+    row_ordinals(index, row, ordinals);
     arena_release(&lister->base.scratch, (ArenaMark){0});
     lister->partition = (pfx_partition){
         selection_values(&lister->indexed->selection, ordinals, &lister->base.scratch),
-        row_size(index, lister->row - 1)};
+        row_size(index, row)};
     if (!lister->partition.values)
         task_out_of_memory(&cursor->task);
     if (index_is_sound(&cursor->task, index) && task_ok(&cursor->task))
@@ -160,17 +177,24 @@ static const pfx_partition *current_partition(pfx_cursor *cursor) {
     return NULL;
 }
 
-/* Endings serve if the last key stands once, at the end, and is short. */
-static void open_endings(Lister *lister) {
-    Slot *last = lister->stem_end - 1;
-    uint64_t wanted = MIN(MIN(lister->indexed->count / 4, last->level->count), MOST_ENDINGS);
-    if (!wanted || lister->first_slots[lister->stem_keys - 1] != last ||
-        last->level->space.longest + last->literal.length >= sizeof lister->endings->text)
+/* Only short texts are kept, and only if there are enough rows to meet them again. */
+static void open_kept(Lister *lister, Slot *slot) {
+    uint64_t wanted = MIN(MIN(lister->indexed->count / 4, slot->level->count), MOST_KEPT);
+    if (!wanted || slot->level->space.longest + slot->literal.length >= sizeof slot->kept->text)
         return;
-    while (lister->ending_mask + 1 < wanted)
-        lister->ending_mask = 2 * lister->ending_mask + 1;
-    lister->endings = arena_zeroed(&lister->base.arena, lister->ending_mask + 1, sizeof(Ending));
-    lister->last_ordinals = last->level->ordinals;
+    while (slot->mask + 1 < wanted)
+        slot->mask = 2 * slot->mask + 1;
+    slot->tags = arena_zeroed(&lister->base.arena, slot->mask + 1, sizeof *slot->tags);
+    slot->kept = NEW_ARRAY(&lister->base.arena, Ending, slot->mask + 1);
+}
+
+/* The replay serves if the last key stands once, at the end. */
+static void open_queue(Lister *lister) {
+    Slot *last = lister->stem_end - 1;
+    if (!last->kept || lister->first_slots[lister->stem_keys - 1] != last)
+        return;
+    lister->most_rows = last->mask + 1;
+    lister->queue = NEW_ARRAY(&lister->base.arena, Ending, lister->most_rows);
     lister->stem_end--;
     lister->stem_keys--;
 }
@@ -193,20 +217,23 @@ static void set_up(Lister *lister, const Layout *layout) {
         Text literal = layout->literals[i + 1];
         literal.data = copy_with_room(arena, literal, CHUNK);
         lister->slots[i] =
-            (Slot){&lister->index->levels[level], &lister->ordinals[level], literal, NULL};
+            (Slot){&lister->index->levels[level], &lister->ordinals[level], .literal = literal};
+        if (level)
+            open_kept(lister, &lister->slots[i]);
         longest += lister->slots[i].level->space.longest + literal.length;
         lister->ordinals[level] = UINT32_MAX;
         if (level == lister->stem_keys)
             lister->first_slots[lister->stem_keys++] = &lister->slots[i];
     }
     lister->stem_end = lister->slots + layout->slot_count;
-    lister->location = copy_with_room(arena, layout->literals[0], longest + sizeof(Ending));
+    lister->base.replay.text = copy_with_room(arena, layout->literals[0], longest + sizeof(Ending));
     lister->custom = arena_alloc(arena, lister->index->locations->space.longest + CHUNK);
     if (arena->failed)
         return;
-    lister->slots->start = lister->location + layout->literals[0].length;
-    if (lister->stem_keys)
-        open_endings(lister);
+    lister->slots->start = lister->base.replay.text + layout->literals[0].length;
+    lister->most_rows = 1;
+    if (lister->stem_keys && !lister->index->info.custom_locations)
+        open_queue(lister);
 }
 
 pfx_cursor *indexed_partitions(const Selection *selection, pfx_allocator allocator,

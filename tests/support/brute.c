@@ -169,19 +169,44 @@ static const char *verdict_fault(const pfx_plan *plan, Value truth, bool selecte
     return plan->keys_exact && !plan->filter->opaque ? "it is kept" : NULL;
 }
 
-static const char *list_fault(Arena *arena, const pfx_plan *plan, Places places) {
+/* A location, and the values that belong to it. */
+static Text describe(Arena *arena, const char *location, const pfx_value *values, size_t count) {
+    Buffer text = {.arena = arena};
+    buffer_put(&text, text_of(location));
+    for (size_t i = 0; i < count; i++) {
+        buffer_put_char(&text, '|');
+        buffer_put(&text, text_of(values[i].text));
+    }
+    return buffer_text(&text);
+}
+
+static Text describe_expected(Arena *arena, const Model *model, const ModelPartition *partition) {
+    pfx_value values[MODEL_MOST_KEYS];
+    for (size_t i = 0; i < model->key_count; i++)
+        values[i] = value_public(arena, model->keys[i].type, partition->values[i]->value);
+    return describe(arena, partition->location.data, values, model->key_count);
+}
+
+static const char *list_fault(Arena *arena, const pfx_plan *plan, Texts expected) {
     pfx_cursor *cursor;
     if (pfx_plan_partitions(&cursor, plan, NULL, NULL))
         return "the partitions failed";
-    Texts got = read_cursor(arena, cursor);
+    Texts got = {0};
+    for (Text text; pfx_cursor_next(cursor, &text.data, &text.length) == PFX_OK;)
+        if (strlen(text.data) != text.length ||
+            !PUSH(arena, got,
+                  describe(arena, text.data, pfx_cursor_partition(cursor)->values,
+                           plan->table->key_count)))
+            abort();
+    pfx_cursor_free(cursor);
     sort_items(got.items, got.count, sizeof(Text), compare_texts, NULL);
-    sort_items(places.items, places.count, sizeof(Place), compare_texts, NULL);
-    size_t count = 0;
-    for (const Place *place = places.items; place < places.items + places.count; place++)
-        if (place->selected &&
-            (count == got.count || !text_equal(place->location, got.items[count++])))
-            return arena_printf(arena, "the list lacks %s", place->location.data);
-    return count == got.count && count == plan->info.selected.value ? NULL : "the count is wrong";
+    sort_items(expected.items, expected.count, sizeof(Text), compare_texts, NULL);
+    for (size_t i = 0; i < expected.count; i++)
+        if (i == got.count || !text_equal(expected.items[i], got.items[i]))
+            return arena_printf(arena, "the list lacks %s", expected.items[i].data);
+    return expected.count == got.count && got.count == plan->info.selected.value
+               ? NULL
+               : "the count is wrong";
 }
 
 const char *brute_force_fault(Arena *arena, const Model *model, const pfx_plan *plan) {
@@ -189,6 +214,7 @@ const char *brute_force_fault(Arena *arena, const Model *model, const pfx_plan *
                              assume(arena, plan->filter, INTEGER_VALUE(1)),
                              assume(arena, plan->filter, NULL_VALUE)};
     Places places = {0};
+    Texts selected = {0};
     for (size_t i = 0; i < model->partitions.count; i++) {
         const ModelPartition *partition = &model->partitions.items[i];
         Place place = {partition->location, partition->floor, is_selected(model, plan, partition),
@@ -200,8 +226,10 @@ const char *brute_force_fault(Arena *arena, const Model *model, const pfx_plan *
                 return arena_printf(arena, "%s: %s", place.location.data, fault);
         }
         (void)PUSH(arena, places, place);
+        if (place.selected)
+            (void)PUSH(arena, selected, describe_expected(arena, model, partition));
     }
-    const char *fault = list_fault(arena, plan, places);
+    const char *fault = list_fault(arena, plan, selected);
     fault = fault ? fault : cover_fault(arena, plan, places, PFX_CUT_FOLDER);
     return fault ? fault : cover_fault(arena, plan, places, PFX_CUT_CHAR);
 }
