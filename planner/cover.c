@@ -215,6 +215,7 @@ static pfx_status open_cover(pfx_cursor **out, const pfx_plan *plan,
                              .scratch = &cover->base.scratch,
                              .selection = plan->selection,
                              .path = {.arena = &cursor->arena},
+                             .room = {.arena = &cursor->arena},
                              .cut = options.cut,
                              .counting = counting};
     Bundle table;

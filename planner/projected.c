@@ -4,11 +4,19 @@
 #include "planner/prune/injection.h"
 #include "planner/prune/prune.h"
 
-/* A slice is a range of ordinals, and the node of that level or a later one that judges them. */
+/* A slice is a range of ordinals, and the node of that level or a later one that judges them. If
+ * that node tests the slice's key, `place` is the run that holds the first ordinal. */
 
 static void open_level(const Selection *selection, Slice *slice, unsigned level, const Node *node) {
     bool has_key = level < selection->table->key_count;
-    *slice = (Slice){level, node, 0, has_key ? selection->spaces[level]->last : 0};
+    *slice =
+        (Slice){.level = level, .node = node, .last = has_key ? selection->spaces[level]->last : 0};
+}
+
+/* NULL if the slice's key makes no difference. */
+static const Run *first_run(const Slice *slice) {
+    const Node *node = slice->node;
+    return node->level == slice->level && node->run_count ? &node->runs[slice->place] : NULL;
 }
 
 static bool everything(const Selection *selection, Slice *slice) {
@@ -29,14 +37,9 @@ static bool take(const Selection *selection, Slice *rest, uint64_t last, Slice *
     *taken = *rest;
     taken->last = MIN(last, rest->last);
     rest->first = last + 1;
+    if (last < rest->last && first_run(rest))
+        rest->place = (uint32_t)node_seek_run(rest->node, rest->place, rest->first);
     return last < rest->last;
-}
-
-/* The run that holds the slice's first ordinal, or NULL if its key makes no difference. */
-static const Run *first_run(const Slice *slice) {
-    const Node *node = slice->node;
-    bool tests_key = node->level == slice->level && node->run_count;
-    return tests_key ? &node->runs[node_find_run(node, slice->first)] : NULL;
 }
 
 static void descend(const Selection *selection, Slice *slice) {
@@ -57,7 +60,7 @@ static unsigned contents(const Selection *selection, const Slice *slice) {
     return found;
 }
 
-static uint64_t alike_until(const Selection *selection, const Slice *slice) {
+static uint64_t last_alike(const Selection *selection, const Slice *slice) {
     (void)selection;
     const Run *run = first_run(slice);
     return run ? run->last : slice->last;
@@ -69,7 +72,7 @@ static const SelectionMethods methods = {.partitions = partitions_cursor,
                                          .take = take,
                                          .descend = descend,
                                          .contents = contents,
-                                         .alike_until = alike_until};
+                                         .last_alike = last_alike};
 
 const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now) {
     Text source = task->source;

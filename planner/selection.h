@@ -12,6 +12,7 @@ typedef struct Selection Selection;
  */
 typedef struct {
     unsigned level;
+    uint32_t place;
     const void *node;
     uint64_t first, last;
 } Slice;
@@ -40,9 +41,9 @@ typedef struct {
     void (*descend)(const Selection *selection, Slice *slice);
     /* HAS_SELECTED and HAS_REJECTED, as they apply. */
     unsigned (*contents)(const Selection *selection, const Slice *slice);
-    /* May be NULL. The ordinal up to which each has the same tuples beneath it as the slice's
-     * first, with the same verdicts. It may lie past the slice. */
-    uint64_t (*alike_until)(const Selection *selection, const Slice *slice);
+    /* May be NULL. The ordinal up to which the same tuples, with the same verdicts, lie beneath
+     * each as beneath the slice's first. Such ordinals descend to the same `node`. */
+    uint64_t (*last_alike)(const Selection *selection, const Slice *slice);
     /* These three are NULL where there can be no strays. */
     /* The i-th of those that are selected or could spoil a prefix, or false past the last. */
     bool (*stray)(const Selection *selection, size_t i, Stray *stray);

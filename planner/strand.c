@@ -1,6 +1,9 @@
 #include "planner/strand.h"
 
-enum { MOST_STRANDS = 1 << 21, MOST_FOLDED = 1 << 16 };
+enum {
+    MOST_STRANDS = 1 << 21,
+    MOST_KINDS = 64 /* a key with more is folded further in, where fewer values are left */
+};
 
 struct Spelling {
     const Spelling *earlier;
@@ -56,10 +59,12 @@ static bool split(Walker *walker, Bundle *bundle, Strand whole) {
     for (bool more = true; more;) {
         uint64_t first, last;
         selection->methods->ordinals(selection, &whole.slice, &first, &last);
-        char *room = arena_alloc(walker->scratch, space->longest);
-        if (!room)
+        char *room = buffer_reserve(&walker->room, space->longest);
+        Text text = room ? text_copy(walker->scratch,
+                                     (Text){room, space->methods->spell(space, first, room)})
+                         : (Text){0};
+        if (!text.data)
             return task_out_of_memory(walker->task);
-        Text text = {room, space->methods->spell(space, first, room)};
         if (text.length < whole.key_length && selection_is_sound(selection, walker->task))
             task_fail(walker->task, PFX_CORRUPT, NOWHERE, "the index's texts are out of order");
         if (!task_ok(walker->task))
@@ -107,13 +112,6 @@ static bool refill(Walker *walker, Bundle *bundle, Strand strand) {
     return add(walker, bundle, strand);
 }
 
-/* Takes the first values of the strand's key that have the same partitions beneath them. False if
- * those were the last. */
-static bool take_alike(const Selection *selection, Slice *rest, Slice *alike) {
-    return selection->methods->take(selection, rest,
-                                    selection->methods->alike_until(selection, rest), alike);
-}
-
 /* Whether a prefix could end within the strand's key, or on the way that led up to it. */
 static bool may_cut_within(const Walker *walker, const Strand *strand) {
     const pfx_table *table = walker->selection->table;
@@ -126,42 +124,66 @@ static bool may_cut_within(const Walker *walker, const Strand *strand) {
            (passed_a_folder && strand->contents == HAS_SELECTED);
 }
 
-/* Whether the strand is at a key whose values never share a prefix. They must not be able to run
- * into each other either, as 'a' and 'a/b' do. */
+/* Whether the strand is at a key whose values cannot run into each other, as 'a' and 'a/b' do. */
 static bool is_foldable(const Walker *walker, const Strand *strand) {
     const Selection *selection = walker->selection;
     const Layout *layout = &selection->table->layout;
-    if (!selection->methods->alike_until || strand->is_last || strand->key_is_done ||
+    if (!selection->methods->last_alike || strand->is_last || strand->key_is_done ||
         layout->slots[strand->slot] < strand->slice.level)
         return false;
     Text after = layout->literals[strand->slot + 1];
-    if (!selection->spaces[strand->slice.level]->delimited || !after.length ||
-        is_digit(after.data[0]) || is_letter(after.data[0]))
-        return false;
-    Slice rest = strand->slice, alike;
-    bool may_cut = may_cut_within(walker, strand), more = true;
-    /* All of a fold's strands are held at once, while a walk streams. */
-    for (unsigned count = 0; more && count < MOST_FOLDED; count++) {
-        more = take_alike(selection, &rest, &alike);
-        if (may_cut && selection->methods->contents(selection, &alike) == HAS_SELECTED)
-            return false;
-    }
-    return !more;
+    return selection->spaces[strand->slice.level]->delimited && after.length &&
+           !is_digit(after.data[0]) && !is_letter(after.data[0]);
 }
 
-/* To count the prefixes of such a key, one value can stand for all that are like it. */
-static void fold_repeats(Walker *walker, Bundle *bundle, Strand whole) {
+/* Values of a key that have the same partitions beneath them. */
+typedef struct {
+    Slice first;
+    const void *beneath;
+    Wide count;
+} Kind;
+
+/* Returns how many kinds of value the strand has. It is 0 if they are too many, or if neighbours
+ * could merge into one prefix. */
+static size_t find_kinds(Walker *walker, const Strand *strand, Kind kinds[static MOST_KINDS]) {
     const Selection *selection = walker->selection;
-    for (bool more = true; more && task_ok(walker->task);) {
-        Strand part = whole;
-        Slice alike;
+    const SelectionMethods *methods = selection->methods;
+    bool may_cut = may_cut_within(walker, strand);
+    size_t count = 0;
+    Slice rest = strand->slice;
+    for (bool more = true; more;) {
+        Slice alike, one;
         uint64_t first, last;
-        more = take_alike(selection, &whole.slice, &alike);
-        selection->methods->ordinals(selection, &alike, &first, &last);
-        selection->methods->take(selection, &alike, first, &part.slice);
-        part.weight = count_product(whole.weight, (Wide)last - first + 1);
+        more = methods->take(selection, &rest, methods->last_alike(selection, &rest), &alike);
+        if (may_cut && methods->contents(selection, &alike) == HAS_SELECTED)
+            return 0;
+        methods->ordinals(selection, &alike, &first, &last);
+        methods->take(selection, &alike, first, &one);
+        Slice below = one;
+        methods->descend(selection, &below);
+        size_t i = 0;
+        while (i < count && kinds[i].beneath != below.node)
+            i++;
+        if (i == MOST_KINDS || !task_continue(walker->task, 1 + i / 16))
+            return 0;
+        if (i == count)
+            kinds[count++] = (Kind){one, below.node, 0};
+        kinds[i].count += (Wide)last - first + 1;
+    }
+    return count;
+}
+
+/* To count the prefixes of such a key, one value can stand for all of its kind. False if not. */
+static bool fold_kinds(Walker *walker, Bundle *bundle, Strand whole) {
+    Kind kinds[MOST_KINDS];
+    size_t count = is_foldable(walker, &whole) ? find_kinds(walker, &whole, kinds) : 0;
+    for (size_t i = 0; i < count && task_ok(walker->task); i++) {
+        Strand part = whole;
+        part.slice = kinds[i].first;
+        part.weight = count_product(whole.weight, kinds[i].count);
         refill(walker, bundle, part);
     }
+    return count;
 }
 
 /* Moves the bytes that all strands have pending to the path. Returns how many there were. */
@@ -185,9 +207,7 @@ bool bundle_advance(Walker *walker, Bundle *bundle) {
            drained) {
         Bundle before = *bundle;
         *bundle = (Bundle){0};
-        if (walker->counting && before.count == 1 && is_foldable(walker, before.items))
-            fold_repeats(walker, bundle, before.items[0]);
-        else
+        if (!walker->counting || before.count > 1 || !fold_kinds(walker, bundle, before.items[0]))
             for (size_t i = 0; i < before.count && task_ok(walker->task); i++)
                 refill(walker, bundle, before.items[i]);
     }

@@ -33,7 +33,8 @@ typedef struct {
     Arena *scratch; /* holds the bundles */
     const Selection *selection;
     Buffer path;    /* what the bundle at hand has read */
-    size_t spoiled; /* bytes of that which it shares with other bundles */
+    Buffer room;    /* to spell a value in, since the longest may be far longer than most */
+    size_t spoiled; /* bytes of the path that it shares with other bundles */
     pfx_cut cut;
     bool counting;
 } Walker;

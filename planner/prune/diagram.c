@@ -18,8 +18,7 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
-size_t node_find_run(const Node *node, uint64_t ordinal) {
-    size_t low = 0, high = node->run_count - 1;
+static size_t bisect_runs(const Node *node, size_t low, size_t high, uint64_t ordinal) {
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (node->runs[middle].last < ordinal)
@@ -28,6 +27,17 @@ size_t node_find_run(const Node *node, uint64_t ordinal) {
             high = middle;
     }
     return low;
+}
+
+size_t node_find_run(const Node *node, uint64_t ordinal) {
+    return bisect_runs(node, 0, node->run_count - 1, ordinal);
+}
+
+size_t node_seek_run(const Node *node, size_t from, uint64_t ordinal) {
+    size_t high = from;
+    while (node->runs[high].last < ordinal)
+        high = MIN(2 * high - from + 1, node->run_count - 1);
+    return bisect_runs(node, from, high, ordinal);
 }
 
 static const Node *give_up(Diagram *diagram, const Node *superset) {
@@ -77,6 +87,18 @@ static const Node *intern(Diagram *diagram, unsigned level, const Run *runs, siz
                    .hash = hash};
     diagram->node_count++;
     return *bucket = node;
+}
+
+void diagram_expect_runs(Diagram *diagram, size_t count) {
+    size_t open = diagram->open_runs.count, capacity = open + count;
+    if (capacity <= 2 * diagram->open_runs.capacity)
+        return;
+    Run *runs = NEW_ARRAY(diagram->task->arena, Run, capacity);
+    if (!runs)
+        return;
+    diagram->open_runs.items =
+        open ? memcpy(runs, diagram->open_runs.items, open * sizeof *runs) : runs;
+    diagram->open_runs.capacity = capacity;
 }
 
 /* A node cannot point up, so each run is cut out of its child and the pieces are joined. */

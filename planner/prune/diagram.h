@@ -40,6 +40,8 @@ static inline bool node_reaches(const Node *node, Verdict verdict) {
 
 /* The index of the run that holds an ordinal. */
 size_t node_find_run(const Node *node, uint64_t ordinal);
+/* The same for one that is in the run `from` or after it, and probably near. */
+size_t node_seek_run(const Node *node, size_t from, uint64_t ordinal);
 
 static inline uint64_t node_run_first(const Node *node, size_t run) {
     return run ? node->runs[run - 1].last + 1 : 0;
@@ -68,6 +70,9 @@ typedef struct {
 static inline size_t diagram_open(const Diagram *diagram) {
     return diagram->open_runs.count;
 }
+
+/* Makes room for so many more runs at once. Growing by halves would take four times the memory. */
+void diagram_expect_runs(Diagram *diagram, size_t count);
 
 /* Extends the open node to `last`. It does nothing if the node reaches that far already. */
 static inline void diagram_add_run(Diagram *diagram, size_t opened, uint64_t last,

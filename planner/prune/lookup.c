@@ -112,6 +112,7 @@ static const Node *paint_set(Painter *painter, const Expr *condition) {
     }
     if (!painter->space->sorted)
         sort_items(ranges, count, sizeof *ranges, compare_ranges, NULL);
+    diagram_expect_runs(&painter->pruner->diagram, 2 * count + 3);
     unsigned miss = condition->set.has_null ? MAY_BE_NULL : MAY_BE_FALSE;
     for (size_t i = 0; i < count; i++) {
         paint_before(painter, ranges[i].first, miss);
