@@ -6,7 +6,8 @@ enum { SMALLEST_BLOCK = 8192, LARGEST_BLOCK = 1 << 20, FIRST_CAPACITY = 4 };
 
 struct ArenaBlock {
     ArenaBlock *older;
-    size_t size; /* of the bytes that follow */
+    size_t size;  /* of the bytes that follow */
+    size_t total; /* with the older blocks' */
 };
 
 void *memory_resize(const pfx_allocator *allocator, void *block, size_t size) {
@@ -37,6 +38,10 @@ static ArenaBlock *take_block(Arena *arena, size_t least) {
     return block;
 }
 
+size_t arena_bytes(const Arena *arena) {
+    return arena->blocks ? arena->blocks->total : 0;
+}
+
 void *arena_alloc_block(Arena *arena, size_t size) {
     size_t rounded = (size + 7) & ~(size_t)7;
     ArenaBlock *block = size < SIZE_MAX / 4 && !arena->failed ? take_block(arena, rounded) : NULL;
@@ -44,6 +49,7 @@ void *arena_alloc_block(Arena *arena, size_t size) {
         arena->failed = true;
         return NULL;
     }
+    block->total = arena_bytes(arena) + block->size;
     block->older = arena->blocks;
     arena->blocks = block;
     char *piece = (char *)(block + 1);

@@ -72,6 +72,8 @@ static inline void arena_release(Arena *arena, ArenaMark mark) {
 }
 
 void arena_free(Arena *arena);
+/* What it has allocated and not released. */
+size_t arena_bytes(const Arena *arena);
 
 /* Allocates a handle whose first member is its own Arena, zeroed, with `room` bytes for that arena
  * in the same allocation. */

@@ -71,7 +71,7 @@ static inline bool run_parser(Context *context, const Language *language) {
             return false;
         Parse(&parser, code, reader->token);
         if (count % TOKENS_BETWEEN_POLLS == 0)
-            poll_cancel(task);
+            reader_poll(reader);
         if (code == TOKEN_END || reader->rejected || !task_ok(task))
             break;
     }

@@ -11,6 +11,15 @@ bool reader_too_long(Task *task) {
     return task_fail(task, PFX_LIMIT, NOWHERE, "the text is longer than the limit of 16 MiB");
 }
 
+/* With the binder's limit and the budget, this keeps any plan within 1 GB. */
+void reader_poll(Reader *reader) {
+    enum { MOST_BYTES = 500000000 };
+    poll_cancel(reader->task);
+    if (arena_bytes(reader->task->arena) > MOST_BYTES)
+        task_fail(reader->task, PFX_LIMIT, reader->token,
+                  "the text has so many terms that, parsed, it is over the limit of 500 MB");
+}
+
 /* The lexers accept only UTF-8, so this need not run until something has gone wrong. */
 static bool check_encoding(Task *task) {
     Text source = task->source;

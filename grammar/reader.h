@@ -27,6 +27,9 @@ static inline Span reader_since(const Reader *reader, Span first) {
     return (Span){first.offset, reader->last_end - first.offset};
 }
 
+/* Fails the task if it is cancelled, or if what has been read takes too much memory. */
+void reader_poll(Reader *reader);
+
 /* A token that a syntax error may ask for. */
 typedef struct {
     const char *description;

@@ -25,6 +25,9 @@ static struct BoundSyntax *memo_slot(struct BoundSyntax *memo, size_t capacity,
 }
 
 static bool remember(Binder *binder, const Syntax *syntax, const Expr *expr) {
+    enum { MOST_REMEMBERED = 1 << 19 }; /* past that, binder_is_full ends any repetition */
+    if (binder->memo_count == MOST_REMEMBERED)
+        return true;
     if (binder->memo_count * 2 >= binder->memo_capacity) {
         size_t capacity = MAX(binder->memo_capacity * 2, 256);
         struct BoundSyntax *memo = arena_zeroed(binder->task->arena, capacity, sizeof *memo);

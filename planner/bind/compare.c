@@ -202,6 +202,14 @@ static Type set_type(Binder *binder, const Expr *value, Operands items, Type com
     return value->type;
 }
 
+/* Once the binder is full, one unknown stands for every comparison that is left. */
+static const Expr *compare_item(Binder *binder, const Expr *value, const Expr *item, Span span,
+                                const Expr **remainder) {
+    if (!*remainder && binder_is_full(binder))
+        *remainder = as_condition(binder, make_remainder(binder, span));
+    return *remainder ? *remainder : make_comparison(binder, COMPARE_EQUAL, value, item, span);
+}
+
 /* Gathers the constants into one EXPR_IN, and joins it by OR to a comparison with each other item.
  */
 static const Expr *make_set(Binder *binder, const Expr *value, Operands items, Type type,
@@ -211,6 +219,7 @@ static const Expr *make_set(Binder *binder, const Expr *value, Operands items, T
         return NULL;
     size_t count = 0, others = 0;
     bool has_null = false;
+    const Expr *remainder = NULL;
     for (size_t i = 0; i < items.count; i++) {
         const Expr *item = items.items[i];
         if (item->kind != EXPR_UNKNOWN && !(item = comparable(binder, item, type)))
@@ -219,8 +228,7 @@ static const Expr *make_set(Binder *binder, const Expr *value, Operands items, T
             has_null = true;
         else if (item->kind == EXPR_CONSTANT)
             values[count++] = item->constant;
-        else if (!(items.items[others++] =
-                       make_comparison(binder, COMPARE_EQUAL, value, item, span)))
+        else if (!(items.items[others++] = compare_item(binder, value, item, span, &remainder)))
             return NULL;
     }
     if (value->kind == EXPR_UNKNOWN)
@@ -232,13 +240,12 @@ static const Expr *make_set(Binder *binder, const Expr *value, Operands items, T
 }
 
 static const Expr *make_row_in(Binder *binder, const Expr *row, Operands items, Span span) {
+    const Expr *remainder = NULL;
     for (size_t i = 0; i < items.count; i++) {
-        bool full = binder_is_full(binder);
-        items.items[i] = full ? make_remainder(binder, span)
-                              : make_comparison(binder, COMPARE_EQUAL, row, items.items[i], span);
+        items.items[i] = compare_item(binder, row, items.items[i], span, &remainder);
         if (!items.items[i] || !task_continue(binder->task, 1))
             return NULL;
-        items.count = full ? i + 1 : items.count;
+        items.count = remainder ? i + 1 : items.count;
     }
     return make_junction(binder, EXPR_OR, items, span);
 }

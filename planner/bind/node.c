@@ -119,7 +119,8 @@ const Expr *make_collection(Binder *binder, Form form, Operands operands, Span s
 
 const Expr *make_remainder(Binder *binder, Span span) {
     return make_unknown(binder, UNKNOWN_CONSTRUCT,
-                        TEXT("the part of the filter past the limit of 3,000,000 terms"), span);
+                        TEXT("the part of the filter past the limit of 3,000,000 terms or 600 MB"),
+                        span);
 }
 
 /* Shared operands can double an expression's size at each level. */

@@ -40,8 +40,9 @@ const Expr *finish_call(Binder *binder, Expr *call);
 
 /* So that the longest text fits in memory, the rest of a filter is not evaluated from here on. */
 static inline bool binder_is_full(const Binder *binder) {
-    enum { NODES_MAX = 3000000 };
-    return binder->built > NODES_MAX;
+    enum { FEW_NODES = 1000, MOST_NODES = 3000000, MOST_BYTES = 600000000 };
+    return binder->built > FEW_NODES &&
+           (binder->built > MOST_NODES || arena_bytes(binder->task->arena) > MOST_BYTES);
 }
 
 const Expr *make_remainder(Binder *binder, Span span);

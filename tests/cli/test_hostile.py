@@ -42,7 +42,7 @@ def limited(program, root, tmp_path):
 
 @pytest.fixture
 def count(limited):
-    return lambda table, sql: limited(sql, "partitions", table, "--count")
+    return lambda table, sql, what="partitions": limited(sql, what, table, "--count")
 
 
 def assert_sound(done, expected):
@@ -55,7 +55,7 @@ def assert_sound(done, expected):
 
 def filling(item, separator):
     """As many items as fit in the limit, with room to spare for a few words."""
-    items, size = [], 32
+    items, size = [], 100
     for number in itertools.count():
         text = item(number * 7919 % 100000007)
         size += len(text) + len(separator)
@@ -78,6 +78,32 @@ def filling(item, separator):
 def test_the_longest_lists(count, form, item, separator):
     items, number = filling(item, separator)
     assert_sound(count(IDS, form.format(items)), number)
+
+
+@pytest.mark.parametrize("item", ["1+1", "shard", "f()", "(1)"])
+def test_millions_of_short_terms(count, item):
+    done = count(IDS, f"shard = 0 AND id IN ({filling(lambda _: item, ',')[0]})")
+    if done.returncode:
+        assert "limit of 500 MB" in done.stderr
+    else:
+        assert_sound(done, 1)
+
+
+@pytest.mark.parametrize("negation", ["", "NOT"])
+def test_the_prefixes_of_the_longest_list_are_counted(count, negation):
+    items, number = filling(str, ",")
+    sql = f"shard = 0 AND id BETWEEN 0 AND 999999999999 AND id {negation} IN ({items})"
+    assert_sound(count(IDS, sql, "prefixes"), 10**12 - number if negation else number)
+
+
+def test_one_long_value_among_many_short_ones(count, tmp_path):
+    (tmp_path / "t.sql").write_text(
+        "CREATE EXTERNAL TABLE t (x int) PARTITIONED BY (k string) LOCATION 's3://b/t' "
+        "TBLPROPERTIES ('projection.enabled' = 'true', 'projection.k.type' = 'injected')"
+    )
+    values = ["x" * 4000000, *map(str, range(10000))]
+    done = count(tmp_path / "t.sql", "k IN ('{}')".format("','".join(values)), "prefixes")
+    assert_sound(done, len(values))
 
 
 def test_text_past_the_limit(count):
