@@ -231,11 +231,15 @@ static bool walk_node(Walk *walk, const Node *node, Range rows, unsigned depth) 
 }
 
 /* They are 0 if a tuple can have several rows, and saturate above any number of rows. */
-static void count_grid_rows(const pfx_index *index, uint64_t *grid_rows) {
+static const uint64_t *count_grid_rows(Arena *arena, const pfx_index *index) {
     unsigned level = index->table->key_count;
+    uint64_t *grid_rows = NEW_ARRAY(arena, uint64_t, level + 1);
+    if (!grid_rows)
+        return NULL;
     for (grid_rows[level] = level && index->levels[level - 1].single_rows; level; level--)
         grid_rows[level - 1] =
             MIN(grid_rows[level] * index->levels[level - 1].count, UINT32_MAX + UINT64_C(1));
+    return grid_rows;
 }
 
 bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *verdicts) {
@@ -243,10 +247,10 @@ bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *
     uint64_t spent = task->spent, budget = task->budget;
     task->budget = 0;
     *verdicts = (Verdicts){0};
-    uint64_t grid_rows[PFX_MAX_KEYS + 1];
-    count_grid_rows(index, grid_rows);
-    Walk walk = {task, index, verdicts, arena_start(task->arena->allocator, NULL, 0), grid_rows};
-    walk_rows(&walk, root, (Range){0, index->rows}, 0);
+    Walk walk = {task, index, verdicts, arena_start(task->arena->allocator, NULL, 0),
+                 count_grid_rows(task->arena, index)};
+    if (walk.grid_rows)
+        walk_rows(&walk, root, (Range){0, index->rows}, 0);
     if (walk.scratch.failed)
         task_out_of_memory(task);
     arena_free(&walk.scratch);

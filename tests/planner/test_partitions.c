@@ -42,7 +42,8 @@ static void expect_next(pfx_cursor *cursor, const Grid *grid, const int values[s
         sprintf(end, "%0*d/", grid->digits[grid->repeated], values[grid->repeated]);
     const char *text = "the end";
     size_t length;
-    if (pfx_cursor_next(cursor, &text, &length) || strcmp(text, expected) || length != strlen(text))
+    if (pfx_cursor_next(cursor, &text, &length) || strcmp(text, expected) != 0 ||
+        length != strlen(text))
         ck_abort_msg("%s, not %s", text, expected);
     const pfx_value *shown = pfx_cursor_partition(cursor)->values;
     for (int i = 0; i < KEYS; i++)
