@@ -49,7 +49,8 @@ PUBLIC := $(BUILD)/libprefixplan_lake.a $(BUILD)/libprefixplan.a
 .SECONDARY:
 .SUFFIXES:
 .PHONY: all everything objects demo test check test-threads test-install test-integration \
-        test-engines oracle bench bench-lake bench-engines fuzz coverage lint lint-python install dist clean FORCE
+        test-engines oracle bench bench-peers bench-lake bench-engines fuzz coverage lint \
+        lint-python install dist clean FORCE
 
 all: $(BUILD)/prefixplan $(LIBRARIES)
 everything: all $(TESTS) $(EXAMPLES) $(BENCHES) $(FUZZERS:%=$(BUILD)/tests/fuzz/%.o)
@@ -200,6 +201,11 @@ bench:
 	@tools/packages install $(GROUPS) bench
 	@$(MAKE) --no-print-directory -s -j"$$(nproc)" $(BENCHES)
 	@set -e; for bench in $(BENCHES); do $$bench; echo; done
+
+bench-peers: all | $(ENGINES)/bin/python
+	@tools/packages install bench
+	@$(MAKE) --no-print-directory -s $(BUILD)/bench/compare
+	$(RUN_WITH) tests/engines/run $(ENGINES) bench/peers.py $(BUILD)/bench/compare
 
 bench-lake: all | $(MINIO)
 	@tools/packages install bench
