@@ -3,7 +3,7 @@
 #include "planner/index/walk.h"
 #include "planner/prune/prune.h"
 
-enum { MOST_WALKED = 4000000, MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
+enum { MOST_WALKED = 10000000, MOST_SEEKS = 512, STEPS_OF_A_LOOKUP = 4 };
 
 void probe_start(Probe *probe, Task *owner, const pfx_plan *plan, uint64_t steps) {
     *probe = (Probe){.owner = owner, .plan = plan, .steps_left = steps};
@@ -73,10 +73,9 @@ Ranges probe_rows(Probe *probe, const Node *node) {
     Verdicts verdicts = {0};
     if (!node)
         return ((const Indexed *)probe->plan->selection)->rows;
-    uint64_t before = probe->task.spent;
     if (probe->plan->index->rows)
         index_walk(&probe->task, probe->plan->index, node, &verdicts);
-    probe->walked += probe->task.spent - before;
+    probe->walked += verdicts.steps;
     return verdicts.kept;
 }
 

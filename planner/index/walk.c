@@ -254,6 +254,7 @@ bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *
     if (walk.scratch.failed)
         task_out_of_memory(task);
     arena_free(&walk.scratch);
+    verdicts->steps = task->spent - spent;
     task->budget = budget;
     task->spent = spent;
     task->next_check = 0;

@@ -4,10 +4,11 @@
 #include "catalog/index/index.h"
 #include "planner/prune/diagram.h"
 
-/* Both rise. */
+/* Both lists rise. */
 typedef struct {
     Ranges kept;
     Ranges doubtful; /* those of `kept` that are MAYBE */
+    uint64_t steps;  /* that the walk took, outside the budget */
 } Verdicts;
 
 bool index_walk(Task *task, const pfx_index *index, const Node *root, Verdicts *verdicts);

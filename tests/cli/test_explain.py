@@ -283,6 +283,16 @@ def test_an_index_has_sizes_and_only_its_partitions_count(explain, sales):
     assert "where month is 2: " in said(report, "no-match-together")
 
 
+def test_counting_stops_where_each_condition_walks_a_whole_index(explain, run, tmp_path):
+    table = tmp_path / "t.sql"
+    table.write_text("CREATE TABLE t (x int) PARTITIONED BY (a int, b int) LOCATION 's3://b/t'")
+    run("index", "add", table, "-", input="".join(f"a={i}/b={i % 100}\n" for i in range(200000)))
+    report = explain(table, " AND ".join(f"b <> {i}" for i in range(64)))
+    assert report["partitions"]["selected"] == 72000
+    assert {condition["effect"] for condition in report["conditions"]} == {"exact"}
+    assert [report["conditions"][i]["keeps"] for i in (0, -1)] == [198000, None]
+
+
 def test_list_gives_real_figures(explain, run, tmp_path):
     table = tmp_path / "t.sql"
     table.write_text(
