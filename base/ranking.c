@@ -20,6 +20,8 @@ static inline bool count_move(Sorter *sorter) {
 static int compare_items(const Sorter *sorter, const Item *a, const Item *b) {
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
+    if (!sorter->ranking->compare)
+        return a->number < b->number ? -1 : 1;
     return sorter->ranking->compare(sorter->ranking->context, a->number, b->number);
 }
 
@@ -69,4 +71,26 @@ Ranks ranking_run(Task *task, const Ranking *ranking) {
         ranks.numbers[i] = items[i].number;
     arena_release(task->arena, mark);
     return task_ok(task) ? ranks : (Ranks){0};
+}
+
+size_t ranking_apply(Task *task, const Ranking *ranking, void *items, size_t size) {
+    if (ranking->count < 2)
+        return ranking->count;
+    ArenaMark mark = arena_mark(task->arena);
+    Ranks ranks = ranking_run(task, ranking);
+    char *sorted = arena_array(task->arena, ranks.count, size), *given = items;
+    for (size_t i = 0; sorted && i < ranks.count && task_keep_alive(task, i); i++)
+        memcpy(sorted + i * size, given + ranks.numbers[i] * size, size);
+    for (size_t i = 0; task_ok(task) && i < ranks.count && task_keep_alive(task, i); i++)
+        memcpy(given + i * size, sorted + i * size, size);
+    arena_release(task->arena, mark);
+    return task_ok(task) ? ranks.count : 0;
+}
+
+uint64_t ranking_value_key(Type type, const Value *value) {
+    if (type_is_text(type))
+        return ranking_key(value->text, type.kind == TYPE_CHAR ? ' ' : 0);
+    if (type.kind == TYPE_DECIMAL || type.kind == TYPE_DOUBLE)
+        return 0;
+    return (uint64_t)value->integer ^ UINT64_C(1) << 63;
 }

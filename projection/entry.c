@@ -19,13 +19,7 @@ int entry_compare(Type type, const DictionaryEntry *a, const DictionaryEntry *b)
 static uint64_t listed_key(const void *context, uint32_t i) {
     const Listed *listed = context;
     const Value *value = &listed->entries[i].value;
-    if (value->state != VALUE_KNOWN)
-        return UINT64_MAX;
-    if (type_is_text(listed->type))
-        return ranking_key(value->text, listed->type.kind == TYPE_CHAR ? ' ' : 0);
-    if (listed->type.kind == TYPE_DECIMAL || listed->type.kind == TYPE_DOUBLE)
-        return 0;
-    return (uint64_t)value->integer ^ UINT64_C(1) << 63;
+    return value->state == VALUE_KNOWN ? ranking_value_key(listed->type, value) : UINT64_MAX;
 }
 
 static int compare_listed(const void *context, uint32_t a, uint32_t b) {

@@ -1,7 +1,7 @@
 /* Binds comparisons and IN, of values and of rows. Where it can, it leaves a key bare. */
 #include "planner/bind/node.h"
 
-#include "base/sort.h"
+#include "base/ranking.h"
 
 #include <math.h>
 
@@ -159,23 +159,14 @@ const Expr *make_comparison(Binder *binder, Comparison comparison, const Expr *l
 
 /* ---- IN ---- */
 
-static int order(const void *a, const void *b, void *type) {
-    return value_compare(*(const Type *)type, a, b);
+static uint64_t member_key(const void *context, uint32_t i) {
+    const Expr *in = context;
+    return ranking_value_key(in->args[0]->type, &in->set.values[i]);
 }
 
-/* Returns how many distinct values there are. */
-static size_t sort_values(Type type, Value *values, size_t count) {
-    size_t kept = MIN(count, 1);
-    while (kept < count && order(&values[kept - 1], &values[kept], &type) < 0)
-        kept++;
-    if (kept == count)
-        return count;
-    sort_items(values, count, sizeof *values, order, &type);
-    kept = 1;
-    for (size_t i = 1; i < count; i++)
-        if (order(&values[kept - 1], &values[i], &type))
-            values[kept++] = values[i];
-    return kept;
+static int compare_members(const void *context, uint32_t a, uint32_t b) {
+    const Expr *in = context;
+    return value_compare(in->args[0]->type, &in->set.values[a], &in->set.values[b]);
 }
 
 const Expr *make_in_values(Binder *binder, const Expr *value, Value *values, size_t count,
@@ -184,7 +175,8 @@ const Expr *make_in_values(Binder *binder, const Expr *value, Value *values, siz
     if (!in)
         return NULL;
     in->set.values = values;
-    in->set.count = sort_values(value->type, values, count);
+    in->set.count = ranking_apply(binder->task, &(Ranking){count, member_key, compare_members, in},
+                                  values, sizeof *values);
     in->set.has_null = has_null;
     return expr_finish(binder, in);
 }
@@ -222,7 +214,8 @@ static const Expr *make_set(Binder *binder, const Expr *value, Operands items, T
     const Expr *remainder = NULL;
     for (size_t i = 0; i < items.count; i++) {
         const Expr *item = items.items[i];
-        if (item->kind != EXPR_UNKNOWN && !(item = comparable(binder, item, type)))
+        if (!task_keep_alive(binder->task, i) ||
+            (item->kind != EXPR_UNKNOWN && !(item = comparable(binder, item, type))))
             return NULL;
         if (is_null_constant(item))
             has_null = true;
@@ -260,7 +253,7 @@ const Expr *make_in(Binder *binder, const Expr *value, Operands items, Span span
     Type common = value->type;
     for (size_t i = 0; i < items.count; i++) {
         const Expr *item = items.items[i] = settle(binder, items.items[i], common);
-        if (!item)
+        if (!item || !task_keep_alive(binder->task, i))
             return NULL;
         if (item->kind != EXPR_UNKNOWN && !type_common(common, item->type, &common))
             return mismatch(binder, value, item, item->span);

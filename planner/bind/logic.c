@@ -41,7 +41,7 @@ const Expr *make_junction(Binder *binder, ExprKind kind, Operands operands, Span
         return NULL;
     for (size_t i = 0; i < operands.count; i++) {
         const Expr *operand = as_condition(binder, operands.items[i]);
-        if (!operand)
+        if (!operand || !task_keep_alive(binder->task, i))
             return NULL;
         if (operand->kind != EXPR_CONSTANT || operand->constant.state == VALUE_NULL) {
             operands.items[kept++] = operand;

@@ -1,7 +1,7 @@
 /* diagram_fold. Long lists are mostly ORed tuples, whose runs on the first key are either equal or
  * apart. Those are sorted into one node; any others are combined as a balanced tree, which copies
  * every run once for each of its levels. */
-#include "base/sort.h"
+#include "base/ranking.h"
 #include "planner/prune/diagram.h"
 
 enum { LONG_LIST = 16 };
@@ -21,6 +21,8 @@ static const Node *fold_halves(Diagram *diagram, Operation operation, const Node
                                size_t count) {
     if (count <= 1)
         return count ? nodes[0] : neutral(operation);
+    if (!task_ok(diagram->task))
+        return TERMINAL(YES);
     /* The later half is the larger: keys mostly come in level order, and a node is cheapest to
      * hang below an earlier key. */
     const Node *first = fold_halves(diagram, operation, nodes, count / 2);
@@ -28,22 +30,20 @@ static const Node *fold_halves(Diagram *diagram, Operation operation, const Node
     return diagram_apply(diagram, operation, first, rest);
 }
 
-static int compare_pieces(const void *a, const void *b, void *unused) {
-    (void)unused;
-    uint64_t left = ((const Piece *)a)->first, right = ((const Piece *)b)->first;
-    return (left > right) - (left < right);
+static uint64_t piece_key(const void *pieces, uint32_t i) {
+    return ((const Piece *)pieces)[i].first;
 }
 
 /* The nodes' runs that make a difference, in order. False unless all are on one level, few for each
  * node, and equal or apart. */
-static bool find_pieces(Arena *arena, Operation operation, const Node **nodes, size_t count,
-                        unsigned *level, Pieces *pieces) {
+static bool find_pieces(Task *task, Arena *arena, Operation operation, const Node **nodes,
+                        size_t count, unsigned *level, Pieces *pieces) {
     *level = TERMINAL_LEVEL;
     for (size_t i = 0; i < count; i++) {
         const Node *node = nodes[i];
         if (node == neutral(operation))
             continue;
-        if (!node->run_count || node->run_count > LONG_LIST ||
+        if (!task_keep_alive(task, i) || !node->run_count || node->run_count > LONG_LIST ||
             (pieces->count && node->level != *level))
             return false;
         *level = node->level;
@@ -54,7 +54,8 @@ static bool find_pieces(Arena *arena, Operation operation, const Node **nodes, s
                               node->runs[run].child}))
                 return false;
     }
-    sort_items(pieces->items, pieces->count, sizeof(Piece), compare_pieces, NULL);
+    pieces->count = ranking_apply(task, &(Ranking){pieces->count, piece_key, NULL, pieces->items},
+                                  pieces->items, sizeof(Piece));
     for (size_t i = 1; i < pieces->count; i++) {
         const Piece *before = &pieces->items[i - 1], *piece = &pieces->items[i];
         if (piece->first <= before->last &&
@@ -68,7 +69,7 @@ static bool find_pieces(Arena *arena, Operation operation, const Node **nodes, s
 static const Node *fold_pieces(Diagram *diagram, Operation operation, unsigned level, Pieces pieces,
                                const Node **children) {
     size_t opened = diagram_open(diagram);
-    for (size_t i = 0, count; i < pieces.count; i += count) {
+    for (size_t i = 0, count; i < pieces.count && task_continue(diagram->task, 1); i += count) {
         const Piece *piece = &pieces.items[i];
         for (count = 0; i + count < pieces.count && piece[count].first == piece->first; count++)
             children[count] = piece[count].child;
@@ -89,10 +90,10 @@ const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nod
     Pieces pieces = {NEW_ARRAY(&scratch, Piece, count), 0, count};
     unsigned level;
     diagram->steps_left -= count;
-    const Node *node =
-        !scratch.failed && find_pieces(&scratch, operation, nodes, count, &level, &pieces)
-            ? fold_pieces(diagram, operation, level, pieces, children)
-            : fold_halves(diagram, operation, nodes, count);
+    const Node *node = !scratch.failed && find_pieces(diagram->task, &scratch, operation, nodes,
+                                                      count, &level, &pieces)
+                           ? fold_pieces(diagram, operation, level, pieces, children)
+                           : fold_halves(diagram, operation, nodes, count);
     if (scratch.failed)
         task_out_of_memory(diagram->task);
     arena_free(&scratch);

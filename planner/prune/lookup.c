@@ -1,6 +1,6 @@
 #include "planner/prune/lookup.h"
 
-#include "base/sort.h"
+#include "base/ranking.h"
 
 typedef struct {
     uint64_t first, last;
@@ -76,10 +76,8 @@ static const Node *paint_equality(Painter *painter, Comparison comparison, const
     return finish(painter, miss, comparison == COMPARE_DISTINCT ? MAY_BE_TRUE : MAY_BE_NULL, miss);
 }
 
-static int compare_ranges(const void *a, const void *b, void *unused) {
-    (void)unused;
-    uint64_t left = ((const Range *)a)->first, right = ((const Range *)b)->first;
-    return (left > right) - (left < right);
+static uint64_t range_key(const void *ranges, uint32_t i) {
+    return ((const Range *)ranges)[i].first;
 }
 
 /* After the i-th value missed: the next one that is not below the value of `above`. */
@@ -111,10 +109,11 @@ static const Node *paint_set(Painter *painter, const Expr *condition) {
         i = found ? i + 1 : skip_gap(painter, condition, i, range->first);
     }
     if (!painter->space->sorted)
-        sort_items(ranges, count, sizeof *ranges, compare_ranges, NULL);
+        count =
+            ranking_apply(task, &(Ranking){count, range_key, NULL, ranges}, ranges, sizeof *ranges);
     diagram_expect_runs(&painter->pruner->diagram, 2 * count + 3);
     unsigned miss = condition->set.has_null ? MAY_BE_NULL : MAY_BE_FALSE;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && task_keep_alive(task, i); i++) {
         paint_before(painter, ranges[i].first, miss);
         paint_to(painter, ranges[i].last, MAY_BE_TRUE);
     }

@@ -4,7 +4,7 @@
  * approximation only ever meets AND and OR, which cannot turn a superset into a subset. */
 #include "planner/prune/prune.h"
 
-#include "base/sort.h"
+#include "base/ranking.h"
 #include "planner/prune/failure.h"
 #include "planner/prune/lookup.h"
 #include "planner/prune/solve.h"
@@ -39,19 +39,18 @@ static bool is_simple(const Pruner *pruner, const Expr *expr, unsigned depth) {
     return true;
 }
 
-static Wide tuple_count(const Pruner *pruner, uint64_t keys) {
-    Wide count = 1;
-    for (; keys; keys &= keys - 1)
-        count = count_product(count, (Wide)pruner->diagram.lasts[first_level(keys)] + 1);
-    return count;
-}
+typedef struct {
+    const Pruner *pruner;
+    const Expr **operands;
+} Costs;
 
-static int compare_cost(const void *a, const void *b, void *pruner) {
-    const Expr *left = *(const Expr *const *)a, *right = *(const Expr *const *)b;
-    Wide difference = tuple_count(pruner, left->keys) - tuple_count(pruner, right->keys);
-    return difference ? (difference > 0 ? 1 : -1)
-                      : (left->span.offset > right->span.offset) -
-                            (left->span.offset < right->span.offset);
+/* The tuples of an operand's keys, less one. */
+static uint64_t cost_of(const void *context, uint32_t i) {
+    const Costs *costs = context;
+    Wide count = 1;
+    for (uint64_t keys = costs->operands[i]->keys; keys; keys &= keys - 1)
+        count = count_product(count, (Wide)costs->pruner->diagram.lasts[first_level(keys)] + 1);
+    return (uint64_t)(count - 1);
 }
 
 static bool is_atom(const Expr *expr) {
@@ -111,17 +110,20 @@ static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation
     const Node **nodes = NEW_ARRAY(diagram->task->arena, const Node *, left);
     Costly costly = {0};
     size_t count = 0;
-    for (size_t i = 0; nodes && i < left; i++)
+    for (size_t i = 0; nodes && i < left && task_keep_alive(diagram->task, i); i++)
         if (is_simple(pruner, expr->args[i], SIMPLE_DEPTH))
             nodes[count++] = build(pruner, expr->args[i], wanted, care);
         else
             (void)PUSH(diagram->task->arena, costly, expr->args[i]);
     result =
         diagram_apply(diagram, operation, diagram_fold(diagram, operation, nodes, count), result);
-    sort_items(costly.items, costly.count, sizeof *costly.items, compare_cost, pruner);
-    for (size_t round = 0; costly.count; round++) {
+    Ranking by_cost = {costly.count, cost_of, NULL, &(Costs){pruner, costly.items}};
+    costly.count = ranking_apply(diagram->task, &by_cost, costly.items, sizeof *costly.items);
+    for (size_t round = 0; costly.count && task_ok(diagram->task); round++) {
         care = diagram_apply(diagram, operation == MEET ? MEET : UNLESS, care, result);
-        for (count = 0; costly.count && (!count || round == NARROWING_OPERANDS); count++)
+        for (count = 0; costly.count && task_keep_alive(diagram->task, count) &&
+                        (!count || round == NARROWING_OPERANDS);
+             count++)
             nodes[count] = build_siblings(pruner, expr, &costly, wanted, care);
         result = diagram_apply(diagram, operation, result,
                                diagram_fold(diagram, operation, nodes, count));
