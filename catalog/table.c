@@ -18,6 +18,15 @@ static bool verify_key_type(Task *task, const Column *column, Type type, bool pr
                      indexed ? "be projected and " : "", SHOW(column->type));
 }
 
+/* Only the listing of dates spends steps on a key's values. */
+static bool may_list_more(Task *task, uint64_t first_step, const Key *key) {
+    return task->spent - first_step <= MOST_LISTED_STEPS ||
+           task_fail(task, PFX_LIMIT, key->span,
+                     "the date formats of the keys before %.*s repeat their texts over more than "
+                     "the limit of 2,000,000 steps",
+                     SHOW(key->name));
+}
+
 bool key_read(Task *task, const Settings *settings, unsigned position, Key *key) {
     RuleSource source = settings_rule_source(settings, position);
     const Column *column = source.key;
@@ -30,11 +39,8 @@ bool key_read(Task *task, const Settings *settings, unsigned position, Key *key)
         return false;
     if (!settings->enabled)
         return true;
-    if (task->spent - settings->first_step > MOST_LISTED_STEPS)
-        return task_fail(task, PFX_LIMIT, column->span,
-                         "the date formats of the keys before %.*s repeat their texts over more "
-                         "than the limit of 2,000,000 steps",
-                         SHOW(column->name));
+    if (!may_list_more(task, settings->first_step, key))
+        return false;
     key->rule = rule_create(task, &source);
     return key->rule;
 }
@@ -216,6 +222,23 @@ const char *pfx_table_serde_property(const pfx_table *table, const char *name) {
 const char *pfx_table_serde_property_name(const pfx_table *table, size_t i) {
     const Properties *properties = &table->definition.serde_properties;
     return i < properties->count ? properties->items[i].name.data : NULL;
+}
+
+bool table_spaces(Task *task, const pfx_table *table, int64_t now, const Space **spaces) {
+    Text source = task->source;
+    pfx_source kind = task->source_kind;
+    task->source = table->source;
+    task->source_kind = PFX_SOURCE_DEFINITION;
+    uint64_t first_step = task->spent;
+    for (unsigned level = 0; level < table->key_count; level++) {
+        const Key *key = &table->keys[level];
+        bool has_space = key->rule && key->rule->kind != &injected_rule && task_ok(task) &&
+                         may_list_more(task, first_step, key);
+        spaces[level] = has_space ? rule_space(task, key->rule, now) : NULL;
+    }
+    task->source = source;
+    task->source_kind = kind;
+    return task_ok(task);
 }
 
 int table_find_key(const pfx_table *table, Text name) {

@@ -30,6 +30,10 @@ struct pfx_table {
 pfx_status table_create(pfx_table **table, Text text, const pfx_table_options *options,
                         const pfx_catalog_entry *entry, pfx_error *error);
 
+/* Each key's space at that time, by level; NULL for one that is injected or has no rule. Warnings
+ * and errors are placed in the definition. */
+bool table_spaces(Task *task, const pfx_table *table, int64_t now, const Space **spaces);
+
 /* The level of the key with that lower-case name, or -1. */
 int table_find_key(const pfx_table *table, Text name);
 /* The data column with that lower-case name, or NULL. It takes logarithmic time or less. */

@@ -1,7 +1,7 @@
 /* From an object's path to its partition, and whether a plan or a filter selects that. */
 #include "catalog/fault.h"
 #include "planner/eval.h"
-#include "planner/projected.h"
+#include "planner/plan.h"
 
 enum { MATCHER_ROOM = 4096 };
 
@@ -192,12 +192,7 @@ pfx_status pfx_plan_matcher(pfx_matcher **out, const pfx_plan *plan, pfx_error *
     matcher->plan = plan;
     matcher->scratch = arena_start(plan->arena.allocator, NULL, 0);
     Task task = plan_task(plan, &matcher->arena, error);
-    for (unsigned level = 0; level < plan->table->key_count && task_ok(&task); level++) {
-        const Rule *rule = plan->table->keys[level].rule;
-        if (rule && rule->kind != &injected_rule)
-            matcher->rule_spaces[level] =
-                projected_space(&task, plan->table, level, plan->info.now);
-    }
+    table_spaces(&task, plan->table, plan->info.now, matcher->rule_spaces);
     pfx_status status = task_finish(&task);
     if (status == PFX_OK)
         *out = matcher;

@@ -74,17 +74,6 @@ static const SelectionMethods methods = {.partitions = partitions_cursor,
                                          .contents = contents,
                                          .last_alike = last_alike};
 
-const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now) {
-    Text source = task->source;
-    pfx_source kind = task->source_kind;
-    task->source = table->source;
-    task->source_kind = PFX_SOURCE_DEFINITION;
-    const Space *space = rule_space(task, table->keys[level].rule, now);
-    task->source = source;
-    task->source_kind = kind;
-    return space;
-}
-
 static bool find_root(Task *task, pfx_plan *plan, const Space **spaces, uint64_t open_keys) {
     Pruner pruner;
     if (!pruner_start(&pruner, task, plan->table, spaces, open_keys))
@@ -111,19 +100,16 @@ bool projected_select(Task *task, pfx_plan *plan) {
     const pfx_table *table = plan->table;
     const Space **spaces = NEW_ARRAY(task->arena, const Space *, table->key_count);
     Projected *projected = NEW(task->arena, Projected);
-    if (!spaces || !projected)
+    if (!spaces || !projected || !table_spaces(task, table, plan->info.now, spaces))
         return false;
     uint64_t open_keys = 0;
     bool has_empty_range = false;
     for (unsigned level = 0; level < table->key_count; level++) {
-        bool injected = table->keys[level].rule->kind == &injected_rule;
-        const Space *space = spaces[level] =
-            injected ? injection_space(task, table, level, plan->filter)
-                     : projected_space(task, table, level, plan->info.now);
-        if (!space)
+        bool injected = !spaces[level];
+        if (injected && !(spaces[level] = injection_space(task, table, level, plan->filter)))
             return false;
         open_keys |= (uint64_t)injected << level;
-        has_empty_range |= space->empty && !injected;
+        has_empty_range |= spaces[level]->empty && !injected;
     }
     plan->root = TERMINAL(NO);
     if (!has_empty_range && !find_root(task, plan, spaces, open_keys))

@@ -9,9 +9,5 @@ typedef struct {
     bool empty; /* the table has no partition */
 } Projected;
 
-/* The space of a key that is not injected, with its warnings and errors placed in the definition.
- */
-const Space *projected_space(Task *task, const pfx_table *table, unsigned level, int64_t now);
-
 /* Prunes the plan's filter, and completes the plan. */
 bool projected_select(Task *task, pfx_plan *plan);

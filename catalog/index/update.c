@@ -257,13 +257,7 @@ static void start(pfx_update *update, const char *path) {
     update->path = arena_printf(&update->arena, "%s", path);
     if (!changes_start(task, &update->changes, table))
         return;
-    int64_t now = time_now();
-    for (unsigned level = 0; level < table->key_count && task_ok(task); level++) {
-        const Rule *rule = table->keys[level].rule;
-        if (rule && rule->kind != &injected_rule)
-            update->spaces[level] = rule_space(task, rule, now);
-    }
-    if (task_ok(task))
+    if (table_spaces(task, table, time_now(), update->spaces))
         update->snapshot = index_open(task, table, path, true);
 }
 

@@ -2,7 +2,6 @@
 #include "planner/index/refine.h"
 
 #include "catalog/segment.h"
-#include "planner/projected.h"
 #include "planner/prune/failure.h"
 
 #include <inttypes.h>
@@ -61,11 +60,11 @@ bool refine_by_rules(Task *task, const pfx_plan *plan, Verdicts *verdicts) {
     Check checks[PFX_MAX_KEYS];
     size_t count = 0;
     uint64_t selected = ranges_size(&verdicts->kept), spent = task->spent;
+    const Space *spaces[PFX_MAX_KEYS];
+    if (!table_spaces(task, plan->table, plan->info.now, spaces))
+        return false;
     for (unsigned level = 0; level < plan->table->key_count; level++) {
-        if (plan->table->keys[level].rule->kind == &injected_rule)
-            continue;
-        checks[count] = (Check){&index->levels[level],
-                                projected_space(task, plan->table, level, plan->info.now), NULL};
+        checks[count] = (Check){&index->levels[level], spaces[level], NULL};
         count += checks[count].projected && is_needed(task, &checks[count], selected);
     }
     Ranges outside = {0};

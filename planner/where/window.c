@@ -2,7 +2,6 @@
  * coarsest down, as the digits of a number are, and held between the window's two ends. */
 #include "base/cursor.h"
 #include "catalog/index/index.h"
-#include "planner/projected.h"
 #include "planner/where/dial.h"
 
 enum { MOST_DIALS = ROLE_COUNT, AT_LOW = 1, AT_HIGH = 2 };
@@ -202,11 +201,9 @@ static bool find_spaces(Setting *setting, const pfx_index *index) {
                          table->info.name);
     if (index && !index_fits(setting->task, index, table))
         return false;
-    for (unsigned level = 0; level < table->key_count; level++)
-        if (!table->keys[level].rule)
-            setting->spaces[level] = index ? &index->levels[level].space : NULL;
-        else if (table->keys[level].rule->kind != &injected_rule)
-            setting->spaces[level] = projected_space(setting->task, table, level, setting->now);
+    table_spaces(setting->task, table, setting->now, setting->spaces);
+    for (unsigned level = 0; index && !table->info.projected && level < table->key_count; level++)
+        setting->spaces[level] = &index->levels[level].space;
     return task_ok(setting->task);
 }
 

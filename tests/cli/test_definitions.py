@@ -197,3 +197,5 @@ def test_many_keys_whose_dates_are_listed(run):
     )
     assert "limit of 2,000,000" in run("describe", "-", input=text, status=1).stderr
     assert "limit of 2,000,000" in run("check", "-", input=text, status=1).stdout
+    until_now = text.replace("01010000,12312359", "NOW-1YEAR,NOW")
+    assert "limit of 2,000,000" in run("partitions", "-", input=until_now, status=1).stderr
