@@ -41,13 +41,13 @@ def put(minio, disk):
 
     def put(place, files):
         folder = f"t{next(numbers)}"
+        if place == "s3":
+            minio.fill("lake", {f"{folder}/{name}": data for name, data in files.items()})
+            return f"s3://lake/{folder}/"
         for name, data in files.items():
             (disk / folder / name).parent.mkdir(parents=True, exist_ok=True)
             (disk / folder / name).write_bytes(data)
-        if place == "local":
-            return f"{disk}/{folder}/"
-        minio.fill("lake", {f"{folder}/{name}": data for name, data in files.items()})
-        return f"s3://lake/{folder}/"
+        return f"{disk}/{folder}/"
 
     return put
 
@@ -73,18 +73,10 @@ def lake(put, run, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def spark(tmp_path_factory, disk):
-    """A cluster of two executors.
-
-    pyspark comes without Hadoop's S3 client, so s3a://lake/ is mounted on the files' local copies.
-    """
-    hadoop = {
-        "fs.s3a.impl": "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme",
-        "fs.viewfs.mounttable.lake.linkFallback": disk.as_uri(),
-    }
-    settings = {f"spark.hadoop.{name}": value for name, value in hadoop.items()}
-    settings["spark.sql.session.timeZone"] = ZONE
-    session = start_spark("local-cluster[2,1,1024]", tmp_path_factory.mktemp("spark"), settings)
+def spark(tmp_path_factory, minio):
+    """A cluster of two executors."""
+    session = start_spark("local-cluster[2,1,1024]", tmp_path_factory.mktemp("spark"), minio)
+    session.conf.set("spark.sql.session.timeZone", ZONE)
     tracker = session.sparkContext._jsc.sc().statusTracker()
     deadline = time.monotonic() + 600
     while len(tracker.getExecutorInfos()) < 3:  # the driver is listed too
