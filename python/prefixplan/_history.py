@@ -16,7 +16,7 @@ from ._values import Time, Value
 if TYPE_CHECKING:
     import duckdb
 
-    from ._schemas import Inspector
+    from ._inspector import Inspector
 
 # Past so many partitions, walking them all for their order costs more than the files do.
 _MAX_WALKED = 1_000_000
@@ -75,7 +75,7 @@ def schema_history(
 
     Each partition is compared with the one before it that has the same values of the keys `by`.
     """
-    from ._schemas import Inspector
+    from ._inspector import Inspector
 
     history = SchemaHistory(tuple(key.name for key in table.keys))
     for key in by:

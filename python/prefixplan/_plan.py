@@ -46,7 +46,7 @@ class Condition:
 @dataclass(frozen=True)
 class Match:
     path: str
-    verdict: str  # "selected", "rejected", "above", "not_indexed", "outside_rules" or ..._layout
+    verdict: str  # selected, rejected, above, not_indexed, outside_rules or outside_layout
     values: dict[str, Value] | None  # of the partition that holds the path
     hidden: bool  # a name below the partition starts with '_' or '.', so it is not data
     reason: str  # why it is outside, or ""

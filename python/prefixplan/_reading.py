@@ -3,32 +3,22 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from typing import TypeVar
 
-from . import _types
+from . import _text, _types
 from ._errors import Error
 from ._plan import Plan
 from ._store import File
 from ._table import Table
 from ._types import Names, Type
+from ._values import Time
 
 _T = TypeVar("_T")
 
 # The name of a temporary column, which holds each row's path.
 FILE = "prefixplan:file"
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """How a table's delimited text is written. What it does without is ""."""
-
-    delimiter: str
-    quote: str
-    escape: str
-    null: str
-    header_lines: int
 
 
 class Shape:
@@ -45,9 +35,9 @@ class Shape:
         self.data = _types.struct([(c.name, _types.parse(c.type)) for c in table.columns])
         self.keys = _types.struct([(key.name, _types.parse(key.type)) for key in table.keys])
         self.row = _types.struct(self.data.fields + self.keys.fields)
-        if self._setting("parquet.column.index.access", "").lower() == "true":
+        if _text.setting(table, "parquet.column.index.access").lower() == "true":
             raise Error("the readers find Parquet's columns by name, not by position")
-        if self.format != "parquet" and int(self._setting("skip.footer.line.count", "0")):
+        if self.format != "parquet" and int(_text.setting(table, "skip.footer.line.count", "0")):
             raise Error("the readers cannot skip a footer, as skip.footer.line.count asks")
         if self.format == "csv" and any(column.children for column in self.data.children):
             raise Error(f"the readers cannot read the nested columns of {table.name} from CSV")
@@ -60,30 +50,9 @@ class Shape:
         names = [self.table.serde_property(f"mapping.{name}") or name for name in self.data.names]
         return replace(self.data, names=tuple(names)).spelled(found)
 
-    def _setting(self, name: str, default: str) -> str:
-        values = self.table.property(name), self.table.serde_property(name), default
-        return next(value for value in values if value is not None)
 
-    @property
-    def dialect(self) -> Dialect:
-        setting = self._setting
-        header = int(setting("skip.header.line.count", "0"))
-        if self.table.serde.lower().endswith("opencsvserde"):
-            delimiter = setting("separatorChar", ",")[:1]
-            quote, escape = setting("quoteChar", '"')[:1], setting("escapeChar", "")[:1]
-            return Dialect(delimiter, quote, "" if escape == quote else escape, "", header)
-        delimiter = _character(setting("field.delim", setting("serialization.format", "1")))
-        escape = _character(setting("escape.delim", ""))
-        return Dialect(delimiter, "", escape, setting("serialization.null.format", r"\N"), header)
-
-
-def _character(setting: str) -> str:
-    """Hive takes a number for the character of that code."""
-    return chr(int(setting)) if setting.isdecimal() else setting[:1]
-
-
-def as_plan(source: Table | Plan) -> Plan:
-    return source if isinstance(source, Plan) else source.plan()._warned()
+def as_plan(source: Plan | Table, now: Time | None = None) -> Plan:
+    return source if isinstance(source, Plan) else source.plan(now=now)._warned()
 
 
 def with_data(files: Iterable[File]) -> list[File]:
@@ -103,6 +72,10 @@ def engine_path(path: str) -> str:
     if scheme and scheme[1].lower() != "file":
         return "s3://" + rest
     return rest if rest.startswith("/") else os.path.join(os.getcwd(), rest)
+
+
+def is_gzip(path: str) -> bool:
+    return path.endswith(".gz")
 
 
 def is_remote(path: str) -> bool:

@@ -16,8 +16,18 @@ _SYNONYMS = {
     "varbinary": "binary",
     "numeric": "decimal",
 }
-_SCALARS = {"boolean", "tinyint", "smallint", "int", "bigint", "float", "double"}
-_SCALARS |= {"string", "binary", "date", "timestamp"}
+INTEGERS = "tinyint", "smallint", "int", "bigint"
+SCALARS = (
+    *INTEGERS,
+    "boolean",
+    "float",
+    "double",
+    "decimal",
+    "string",
+    "binary",
+    "date",
+    "timestamp",
+)
 
 # The names of a file's columns, each with the names of the fields anywhere within it.
 Names: TypeAlias = Mapping[str, "Names"]
@@ -25,7 +35,7 @@ Names: TypeAlias = Mapping[str, "Names"]
 
 @dataclass(frozen=True)
 class Type:
-    kind: str  # one of _SCALARS, "decimal", "array", "map" or "struct"
+    kind: str  # one of SCALARS, "array", "map" or "struct"
     children: tuple["Type", ...] = ()  # the item; the key and the value; or the fields
     names: tuple[str, ...] = ()  # of the fields
     precision: int = 0
@@ -35,21 +45,29 @@ class Type:
     def fields(self) -> list[tuple[str, "Type"]]:
         return list(zip(self.names, self.children, strict=True))
 
-    def substituted(self, kind: str, other: str) -> "Type":
-        """The same type, with one scalar in place of another at every depth."""
-        children = tuple(child.substituted(kind, other) for child in self.children)
-        return Type(other) if self.kind == kind else replace(self, children=children)
+    def substituted(self, other: str, *kinds: str) -> "Type":
+        """The same type, with another scalar in place of these kinds at every depth."""
+        children = tuple(child.substituted(other, *kinds) for child in self.children)
+        return Type(other) if self.kind in kinds else replace(self, children=children)
+
+    def as_text(self, *kinds: str) -> "Type":
+        return self.substituted("string", *kinds)
 
     def spelled(self, found: Names) -> "Type":
         """The same type, with its fields' names in the case in which a file has them."""
         if self.kind != "struct":
             return replace(self, children=tuple(child.spelled(found) for child in self.children))
-        spellings = {name.lower(): name for name in found}
-        fields = [
-            (name if name in found else spellings.get(name.lower(), name), child)
-            for name, child in self.fields
-        ]
+        fields = [(self._spelling(name, found), child) for name, child in self.fields]
         return struct([(name, child.spelled(found.get(name, {}))) for name, child in fields])
+
+    def _spelling(self, name: str, found: Names) -> str:
+        alike = [other for other in found if other.lower() == name.lower()]
+        first, *rest = [other for other in alike if other == name or other not in self.names] or [
+            name
+        ]
+        if rest:
+            raise Error(f"the files have both {first!r} and {rest[0]!r}; a reader takes only one")
+        return first
 
 
 def struct(fields: list[tuple[str, Type]]) -> Type:
@@ -82,7 +100,7 @@ def _type(tokens: list[str]) -> Type:
     if kind == "decimal":
         precision, scale, *_ = [*(sizes or [10]), 0]
         return Type(kind, precision=precision, scale=scale)
-    if kind not in _SCALARS:
+    if kind not in SCALARS:
         raise ValueError(kind)
     return Type(kind)
 

@@ -1,6 +1,7 @@
 """A plan's files as a pyarrow dataset."""
 
 import functools
+import gzip
 import operator
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow.dataset as ds
 import pyarrow.fs
 import pyarrow.json
 
-from . import _reading
+from . import _reading, _text
 from ._errors import Error
 from ._plan import Plan
 from ._reading import Shape
@@ -53,6 +54,8 @@ def scan(
     store = store or Store.from_environment()
     files = _reading.with_data(plan.files(store))
     filesystem = filesystem or _filesystem(files, store)
+    if shape.format == "json":
+        filesystem = pyarrow.fs.PyFileSystem(_FinishedLines(filesystem))
     format = _format(shape, files)
     keys = pa.schema(_type(shape.keys))
 
@@ -102,30 +105,41 @@ def _stored(shape: Shape, fragments: list[ds.Fragment]) -> Type:
     fields = [field for sample in _reading.samples(fragments) for field in sample.physical_schema]
     stored = shape.stored({field.name: _names(field.type) for field in fields})
     # Arrow's JSON reader takes "2026-07-01" only for a timestamp.
-    return stored.substituted("date", "timestamp") if shape.format == "json" else stored
+    return stored.substituted("timestamp", "date") if shape.format == "json" else stored
+
+
+class _FinishedLines(pyarrow.fs.FSSpecHandler):  # type: ignore[misc]
+    """Ends each file with a line break, as Arrow leaves an unfinished line out of a block."""
+
+    def open_input_file(self, path: str) -> pa.NativeFile:
+        with self.fs.open_input_stream(path, compression=None) as file:
+            finished = pa.BufferOutputStream()
+            finished.write(file.read_buffer())
+        finished.write(gzip.compress(b"\n") if _reading.is_gzip(path) else b"\n")
+        return pa.BufferReader(finished.getvalue())
+
+    def get_type_name(self) -> str:
+        return "prefixplan"
+
+    def normalize_path(self, path: str) -> str:
+        return path
 
 
 def _json_format(files: list[File]) -> ds.JsonFileFormat:
-    """Arrow reads as NULL any column that a file's first block lacks, and leaves an unfinished line
-    out of that block. So each file is one block, of values rather than of lines.
-    """
-    sizes = (file.size * (_GZIP_RATIO if file.path.endswith(".gz") else 1) for file in files)
-    return ds.JsonFileFormat(
-        read_options=pyarrow.json.ReadOptions(block_size=min(max(sizes, default=0) + 1, 1 << 30)),
-        parse_options=pyarrow.json.ParseOptions(newlines_in_values=True),
-    )
+    """Arrow reads as NULL any column that a file's first block lacks, so each file is one block."""
+    sizes = (file.size * (_GZIP_RATIO if _reading.is_gzip(file.path) else 1) for file in files)
+    block_size = min(max(sizes, default=0) + 2, 1 << 30)
+    return ds.JsonFileFormat(read_options=pyarrow.json.ReadOptions(block_size=block_size))
 
 
-def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
-    if shape.format == "parquet":
-        return ds.ParquetFileFormat(read_options={"coerce_int96_timestamp_unit": "us"})
-    if shape.format == "json":
-        return _json_format(files)
-    dialect = shape.dialect
-    if dialect.escape and dialect.escape in dialect.null:
-        raise Error(f"Arrow would take the NULL marker {dialect.null} for an escaped character")
-    # One list of NULL's spellings serves all columns, and only the others need the empty field.
-    only_strings = all(type.kind == "string" for type in shape.data.children)
+def _csv_format(shape: Shape) -> ds.CsvFileFormat:
+    dialect = _text.dialect(shape.table)
+    null = dialect.null
+    if null and dialect.escape and dialect.escape in null:
+        raise Error(f"Arrow would take the NULL marker {null} for an escaped character")
+    # One list serves all columns, so "" is in it only where no empty string would become NULL.
+    has_strings = Type("string") in shape.data.children
+    nulls = [""] if null is None else [null] if has_strings else [null, ""]
     return ds.CsvFileFormat(
         parse_options=pyarrow.csv.ParseOptions(
             delimiter=dialect.delimiter,
@@ -137,10 +151,16 @@ def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
         ),
         convert_options=pyarrow.csv.ConvertOptions(
             column_types=pa.schema(_type(shape.data)),
-            null_values=[dialect.null] if only_strings else [dialect.null, ""],
-            strings_can_be_null=bool(dialect.null),
+            null_values=nulls,
+            strings_can_be_null=null is not None,
         ),
     )
+
+
+def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
+    if shape.format == "parquet":
+        return ds.ParquetFileFormat(read_options={"coerce_int96_timestamp_unit": "us"})
+    return _json_format(files) if shape.format == "json" else _csv_format(shape)
 
 
 def _filesystem(files: list[File], store: Store) -> pyarrow.fs.FileSystem:

@@ -1,23 +1,37 @@
 """A plan's files as a DuckDB relation."""
 
-import hashlib
+import bisect
+import itertools
 import json
 import re
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 import duckdb
 
-from . import _reading
+from . import _duckdb_sql as sql
+from . import _reading, _text
+from ._duckdb_sql import Connection, identifier, literal, type_name
 from ._plan import Plan
 from ._reading import FILE, Shape
 from ._store import File, Store
 from ._table import Table
-from ._types import Names, Type
+from ._types import INTEGERS, SCALARS, Names, Type
 
 __all__ = ["scan"]
 
-Connection: TypeAlias = duckdb.DuckDBPyConnection
+_FILES_PER_PREFIX = 200  # from which one more listing costs less than a HEAD for each file
+_FOLDER = "parse_dirpath(filename, 'forward_slash')"
+
+
+@dataclass(frozen=True)
+class _Source:
+    """Files that one call reads."""
+
+    files: list[File]
+    patterns: list[str]
+    samples: list[str]  # patterns
+    condition: str = "true"  # that keeps DuckDB from opening whatever else the patterns match
 
 
 def scan(
@@ -35,185 +49,187 @@ def scan(
     shape = Shape(plan.table)
     store = store or Store.from_environment()
     connection = connection or duckdb.default_connection()
-    files = _reading.with_data(plan.files(store))
+    listed = list(plan.files(store))
+    files = _reading.with_data(listed)
     if not files:
-        nulls = (f"NULL::{type_sql(type)} AS {_name(name)}" for name, type in shape.row.fields)
+        nulls = (f"NULL::{type_name(type)} AS {identifier(n)}" for n, type in shape.row.fields)
         return connection.sql(f"SELECT {', '.join(nulls)} WHERE false")
-    authorize(connection, plan.table, files, store)
-    groups = [[file for file in files if _is_gzip(file.path) == gzip] for gzip in (False, True)]
-    selects = (_select(connection, shape, group) for group in groups if group)
-    return connection.sql(" UNION ALL ".join(selects))
+    prefixes = _full_prefixes(plan, files) if shape.format == "parquet" else []
+    sql.authorize(connection, plan.table, files, store, prefixes)
+    if prefixes and not sql.setting(connection, "s3_url_compatibility_mode"):
+        sources = [_by_prefix(prefixes, files, [file for file in listed if not file.size])]
+    else:
+        groups = [[f for f in files if _reading.is_gzip(f.path) == gzip] for gzip in (False, True)]
+        sources = [_by_name(connection, group) for group in groups if group]
+    return connection.sql(" UNION ALL ".join(_select(connection, shape, s) for s in sources))
 
 
-def _is_gzip(path: str) -> bool:
-    """DuckDB's own test fails on a name with a '?'."""
-    return path.endswith(".gz")
-
-
-def _select(connection: Connection, shape: Shape, files: list[File]) -> str:
-    paths = [_reading.engine_path(file.path) for file in files]
+def _select(connection: Connection, shape: Shape, source: _Source) -> str:
     read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
-    call, values = read(connection, shape, paths)
-    values += [f"keys.texts[{i}]::{type_sql(t)}" for i, t in enumerate(shape.keys.children, 2)]
-    columns = (f"{value} AS {_name(n)}" for value, n in zip(values, shape.row.names, strict=True))
+    rows, stored = read(connection, shape, source)
+    # DuckDB tests a condition on a column called filename against the paths, whatever it holds.
+    names = [f"c{i}" for i in range(len(stored.children))]
+    values = list(map(_converted, names, stored.children, shape.data.children))
+    values += [f"texts[{i}]::{type_name(t)}" for i, t in enumerate(shape.keys.children, 2)]
+    columns = (f"{v} AS {identifier(n)}" for v, n in zip(values, shape.row.names, strict=True))
     return (
-        f"SELECT {', '.join(columns)} FROM {call} AS data "
-        f"JOIN {_key_table(paths, files)} AS keys ON data.{_name(FILE)} = keys.texts[1]"
+        f"SELECT {', '.join(columns)} FROM {rows} AS data({', '.join([*names, 'filename'])}) "
+        f"JOIN {_key_table(source.files)} ON {_FOLDER} = texts[1] WHERE {source.condition}"
     )
 
 
-# ---- Writing SQL ----
+# ---- Naming the files ----
 
 
-def _name(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _paths(files: list[File]) -> list[str]:
+    return [_reading.engine_path(file.path) for file in files]
 
 
-def _literal(value: object) -> str:
-    match value:
-        case str():
-            return "'" + value.replace("'", "''") + "'"
-        case list():
-            return f"[{', '.join(map(_literal, value))}]"
-        case dict():
-            return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
-    return "NULL" if value is None else str(value)
+def _folders(files: list[File]) -> dict[str, File]:
+    """Each folder that holds files, with one of them."""
+    found = {file.path.rpartition("/")[0]: file for file in files}
+    return {_reading.engine_path(folder + "/")[:-1]: file for folder, file in found.items()}
 
 
-def type_sql(type: Type) -> str:
-    children = [type_sql(child) for child in type.children]
-    match type.kind:
-        case "array":
-            return f"{children[0]}[]"
-        case "map":
-            return f"MAP({', '.join(children)})"
-        case "struct":
-            fields = (f"{_name(n)} {child}" for n, child in zip(type.names, children, strict=True))
-            return f"STRUCT({', '.join(fields)})"
-        case "decimal":
-            return f"DECIMAL({type.precision}, {type.scale})"
-    return type.kind.upper()
+def _key_table(files: list[File]) -> str:
+    """A row for each folder: a list of it and its keys' values. JSON parses faster than SQL."""
+    rows = [[folder, *_reading.key_texts(file)] for folder, file in _folders(files).items()]
+    return f"""(SELECT unnest(from_json({literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
 
 
-def _setting(connection: Connection, name: str) -> object:
-    return connection.sql(f"SELECT current_setting({_literal(name)})").fetchall()[0][0]
+def _by_name(connection: Connection, files: list[File]) -> _Source:
+    patterns = sql.patterns(connection, _paths(files))
+    return _Source(files, patterns, _reading.samples(patterns))
 
 
-def _patterns(connection: Connection, paths: list[str]) -> list[str]:
-    """DuckDB takes every path for a pattern, and what follows a '?' in S3 for its settings.
+def _full_prefixes(plan: Plan, files: list[File]) -> list[str]:
+    """The plan's prefixes that hold files, if they are few and DuckDB can list them; else none.
 
-    One setting turns both off, but for the whole connection, so it is used only where it must be.
+    DuckDB sends a HEAD request for each Parquet file in S3 that it has not listed itself.
     """
-    if paths[0].startswith("s3://") and re.search(r"[*?\[]", "".join(paths)):
-        if any("?" in path for path in paths):
-            connection.execute("SET s3_url_compatibility_mode = true")
-        if _setting(connection, "s3_url_compatibility_mode"):
-            return paths
-    return [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
+    most = len(files) // _FILES_PER_PREFIX
+    prefixes = list(itertools.islice(plan.prefixes(), most + 1)) if most else []
+    if len(prefixes) > most or not all(map(_reading.is_remote, prefixes)):
+        return []
+    paths = [file.path for file in files]
+    if re.search(r"[*?\[\\]", "".join(paths)):
+        return []
+    return [p for p in prefixes if paths[bisect.bisect(paths, p) % len(paths)].startswith(p)]
 
 
-def reader(
-    connection: Connection, function: str, paths: list[str], raw: str = "", **options: object
-) -> str:
-    """A call that reads exactly these files, of which all or none are gzipped."""
-    options["hive_partitioning"] = False
-    if function != "read_parquet" and _is_gzip(paths[0]):
-        options["compression"] = "gzip"
-    named = "".join(f", {name} = {_literal(value)}" for name, value in options.items())
-    return f"{function}({_literal(_patterns(connection, paths))}{named}{raw})"
+def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _Source:
+    """The data in these files' folders when the query runs, so a compaction loses no rows.
+
+    DuckDB tests the condition on each name that it lists, where only an ENUM is a quick set.
+    """
+    patterns = [f"{_reading.engine_path(prefix)}**/[!_.]*" for prefix in prefixes]
+    folders = ", ".join(map(literal, _folders(files)))
+    condition = f"TRY_CAST({_FOLDER} AS ENUM({folders})) IS NOT NULL"
+    condition += " AND NOT suffix(filename, '_$folder$')"
+    if empty:
+        names = ", ".join(map(literal, set(_paths(empty))))
+        condition += f" AND TRY_CAST(filename AS ENUM({names})) IS NULL"
+    return _Source(files, patterns, _paths(_reading.samples(files)), condition)
 
 
-def _key_table(paths: list[str], files: list[File]) -> str:
-    """A row for each file: a list of its path and its keys' values. JSON parses faster than SQL."""
-    rows = [[path, *_reading.key_texts(file)] for path, file in zip(paths, files, strict=True)]
-    return f"""(SELECT unnest(from_json({_literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
+# ---- Values ----
 
 
-def authorize(connection: Connection, table: Table, files: list[File], store: Store) -> None:
-    """Lets DuckDB read a table's files with the settings that listed them."""
-    # An index may place a partition anywhere.
-    roots = {table.root if file.path.startswith(table.root) else file.location for file in files}
-    scope = sorted(map(_reading.engine_path, filter(_reading.is_remote, roots)))
-    if not scope:
-        return
-    settings: dict[str, object] = {
-        "scope": scope,
-        "region": store.region or "us-east-1",
-        "requester_pays": store.requester_pays,
-        "key_id": "" if store.anonymous else store.access_key,
-        "secret": "" if store.anonymous else store.secret_key,
-        "session_token": "" if store.anonymous else store.session_token,
-    }
-    if store.endpoint:
-        scheme, _, host = store.endpoint.rstrip("/").rpartition("://")
-        settings |= {"endpoint": host, "use_ssl": scheme.lower() != "http", "url_style": "path"}
-    name = "prefixplan_" + hashlib.sha256(repr(scope).encode()).hexdigest()[:16]
-    # Parameters keep the keys out of error messages and logs.
-    slots = ", ".join(f"{setting} ?" for setting in settings)
-    statement = f"CREATE OR REPLACE TEMPORARY SECRET {name} (TYPE s3, {slots})"
-    connection.execute(statement, list(settings.values()))
+def _from_text(text: str, type: Type) -> str:
+    """DuckDB's own casts would round an integer's fraction, and ignore a timestamp's offset."""
+    text = f"nullif({text}, '')"
+    if type.kind == "timestamp":
+        zoned = f"regexp_matches({text}, {literal(_text.ZONED)})"
+        return f"if({zoned}, make_timestamp(epoch_us({text}::TIMESTAMPTZ)), {text}::TIMESTAMP)"
+    if type.kind in INTEGERS:
+        whole = rf"regexp_replace({text}, {literal(_text.FRACTION)}, '\1')"
+        text = f"if(contains({text}, '.'), {whole}, {text})"
+    return f"{text}::{type_name(type)}"
 
 
-# ---- Formats. Each gives a table function's call, and the declared columns' values from it. ----
+def _converted(value: str, stored: Type, declared: Type) -> str:
+    """Gives what is within a value its declared names, and its declared types where it is text."""
+    if stored == declared:
+        return value
+    match declared.kind:
+        case "array":
+            item = _converted("item", stored.children[0], declared.children[0])
+            return f"list_transform({value}, lambda item: {item})"
+        case "map":
+            item = _converted("item", stored.children[1], declared.children[1])
+            items = f"list_transform(map_values({value}), lambda item: {item})"
+            return f"map(map_keys({value}), {items})::{type_name(declared)}"
+        case "struct":
+            fields = (
+                f"{literal(name)}: {_converted(f'{value}[{literal(key)}]', child, wanted)}"
+                for (key, child), (name, wanted) in zip(stored.fields, declared.fields, strict=True)
+            )
+            return f"if({value} IS NULL, NULL, {{{', '.join(fields)}}})"
+    return _from_text(value, declared)
 
-_Read = tuple[str, list[str]]
+
+# ---- Formats. Each gives rows of the declared columns and the path, and their stored types. ----
+
+_Read = tuple[str, Type]
 
 
-def _shifts_times(connection: Connection, shape: Shape, paths: list[str]) -> bool:
+def _shifts_times(connection: Connection, shape: Shape, source: _Source) -> bool:
     """Whether DuckDB would give the files' instants in a local time, where Athena gives UTC."""
-    if shape.data == shape.data.substituted("timestamp", "string"):
+    if shape.data == shape.data.as_text("timestamp"):
         return False
-    if _setting(connection, "TimeZone") in ("UTC", "Etc/UTC"):
+    if sql.setting(connection, "TimeZone") in ("UTC", "Etc/UTC"):
         return False
-    sample = reader(connection, "read_parquet", _reading.samples(paths), union_by_name=True)
+    sample = sql.reader("parquet", source.samples, union_by_name=True)
     return any("WITH TIME ZONE" in str(type) for type in connection.sql(f"FROM {sample}").types)
 
 
-def _parquet(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
-    stored = shape.data
-    values = [f"data.{_name(name)}" for name in stored.names]
-    if _shifts_times(connection, shape, paths):
-        # Of all the casts, only that from text to TIMESTAMP_NS applies the offset.
-        stored = shape.data.substituted("timestamp", "string")
-        values = [
-            f"{value}::{type_sql(type.substituted('timestamp', 'timestamp_ns'))}::{type_sql(type)}"
-            for value, type in zip(values, shape.data.children, strict=True)
-        ]
+def _parquet(connection: Connection, shape: Shape, source: _Source) -> _Read:
+    shifted = _shifts_times(connection, shape, source)
+    stored = shape.data.as_text("timestamp") if shifted else shape.data
     schema = {
-        name: {"name": name, "type": type_sql(type), "default_value": None}
-        for name, type in stored.fields
+        name: {"name": f"c{i}", "type": type_name(type), "default_value": None}
+        for i, (name, type) in enumerate(stored.fields)
     }
-    raw = f", schema = MAP {_literal(schema)}"
-    return reader(connection, "read_parquet", paths, raw, filename=FILE), values
+    raw = f", schema = MAP {literal(schema)}"
+    return sql.reader("parquet", source.patterns, raw, filename=True), stored
 
 
-def csv_options(shape: Shape) -> Mapping[str, Any]:
-    dialect = shape.dialect
-    return {
-        "delim": dialect.delimiter,
-        "quote": dialect.quote,
-        "escape": dialect.escape or dialect.quote,
-        "nullstr": dialect.null or "\n",  # no field is a line break
-        "allow_quoted_nulls": False,
-        "skip": dialect.header_lines,
-        "header": False,
-        "null_padding": True,
-        "strict_mode": False,
-    }
+def _fields(dialect: _text.Dialect) -> str:
+    """The fields of a line, with their markup."""
+    if not dialect.escape:
+        return f"string_split(line, {literal(dialect.delimiter)})"
+    line = f"({literal(dialect.delimiter)} || line)"
+    found = f"regexp_extract_all({line}, {literal(dialect.field())})"
+    error = f"error({literal(_text.STRAY_QUOTE)} || filename)"
+    return f"if(array_to_string({found}, '') = {line}, {found}, {error})"
 
 
-def _csv(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
-    columns = dict.fromkeys(shape.data.names, "VARCHAR")
-    options = csv_options(shape)
-    call = reader(
-        connection, "read_csv", paths, columns=columns, auto_detect=False, filename=FILE, **options
+def _field_text(field: str, dialect: _text.Dialect) -> str:
+    if dialect.null is not None:
+        field = f"nullif({field}, {literal(dialect.null_field())})"
+    if not dialect.escape:
+        return field
+    return rf"regexp_replace({field}, {literal(dialect.markup())}, '\1', 'g')"
+
+
+def _csv(_connection: Connection, shape: Shape, source: _Source) -> _Read:
+    dialect = _text.dialect(shape.table)
+    lines = sql.reader(
+        "csv",
+        source.patterns,
+        columns={"line": "VARCHAR"},
+        delim="\n",
+        quote="",
+        escape="",
+        skip=dialect.header_lines,
+        header=False,
+        auto_detect=False,
+        strict_mode=False,
+        filename=True,
     )
-    return call, [
-        f"data.{_name(name)}"
-        if type.kind == "string"
-        else f"nullif(data.{_name(name)}, '')::{type_sql(type)}"
-        for name, type in shape.data.fields
-    ]
+    rows = f"(SELECT *, {_fields(dialect)} AS fields FROM {lines} WHERE line IS NOT NULL)"
+    texts = (_field_text(f"fields[{i}]", dialect) for i, _ in enumerate(shape.data.names, 1))
+    return f"(SELECT {', '.join(texts)}, filename FROM {rows})", shape.data.as_text(*SCALARS)
 
 
 def _names(type: Any) -> Names:
@@ -222,20 +238,10 @@ def _names(type: Any) -> Names:
     return _names(type.children[-1][1]) if type.id in ("list", "map") else {}
 
 
-def json_reader(connection: Connection, paths: list[str], **options: Any) -> str:
-    return reader(
-        connection, "read_json", paths, format="newline_delimited", records="true", **options
-    )
-
-
-def _json(connection: Connection, shape: Shape, paths: list[str]) -> _Read:
-    sampling = json_reader(
-        connection, _reading.samples(paths), map_inference_threshold=-1, ignore_errors=True
-    )
+def _json(connection: Connection, shape: Shape, source: _Source) -> _Read:
+    sampling = sql.reader("json", source.samples, map_inference_threshold=-1, ignore_errors=True)
     sample = connection.sql(f"FROM {sampling}")
-    stored = shape.stored(dict(zip(sample.columns, map(_names, sample.types), strict=True)))
-    columns = {name: type_sql(type) for name, type in stored.fields}
-    return json_reader(connection, paths, columns=columns, filename=FILE), [
-        f"data.{_name(name)}::{type_sql(type)}"
-        for name, type in zip(stored.names, shape.data.children, strict=True)
-    ]
+    found = dict(zip(sample.columns, map(_names, sample.types), strict=True))
+    stored = shape.stored(found).as_text("timestamp", *INTEGERS)
+    columns = {name: type_name(type) for name, type in stored.fields}
+    return sql.reader("json", source.patterns, columns=columns, filename=FILE), stored

@@ -7,13 +7,13 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from . import _predicate, _reading
+from . import _polars_filter, _reading, _text
 from ._errors import Error
 from ._plan import Plan
 from ._reading import FILE, Shape
 from ._store import File, Store
 from ._table import Table
-from ._types import Names, Type
+from ._types import INTEGERS, SCALARS, Names, Type
 from ._values import Time
 
 __all__ = ["plan", "scan"]
@@ -35,11 +35,11 @@ _SCALARS = {
 
 def plan(table: Table, predicate: pl.Expr, *, now: Time | None = None) -> Plan:
     """The plan for a Polars predicate. What has no exact counterpart in SQL prunes nothing."""
-    return table.plan(_predicate.translate(table, predicate), now=now)
+    return table.plan(_polars_filter.translate(table, predicate), now=now)
 
 
 def scan(
-    source: Table | Plan,
+    source: Plan | Table,
     *,
     store: Store | None = None,
     now: Time | None = None,
@@ -63,7 +63,7 @@ def scan(
         if isinstance(source, Table) and predicate is not None and limit is None:
             chosen = plan(source, predicate, now=now)._warned()
         else:
-            chosen = source if isinstance(source, Plan) else source.plan(now=now)._warned()
+            chosen = _reading.as_plan(source, now)
         for rows in _frames(shape, chosen, store, access):
             if limit is not None:
                 head = rows.head(limit).collect()
@@ -117,14 +117,34 @@ def _names(type: Any) -> Names:
     return _names(type.inner) if isinstance(type, pl.List) else {}
 
 
-def _renamed(value: pl.Expr, stored: Type, declared: Type) -> pl.Expr:
-    """Gives the fields within a value their declared names."""
+def _from_text(text: pl.Expr, type: Type) -> pl.Expr:
+    """Left to itself, Polars would guess at the order of a day and a month."""
+    text = text.replace("", None)
+    match type.kind:
+        case "boolean":
+            return text.str.to_lowercase().replace_strict({"true": True, "false": False})
+        case "date":
+            return text.str.to_date("%Y-%m-%d")
+        case "timestamp":
+            text = text.str.replace("T", " ").str.replace("^[^ ]*$", "$0 00:00:00")
+            text = pl.when(text.str.contains(_text.ZONED)).then(text).otherwise(text + "Z")
+            time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f%#z", time_unit="us")
+            return time.dt.replace_time_zone(None)
+        case kind if kind in INTEGERS:
+            text = text.str.replace(_text.FRACTION, "$1")
+    return text.cast(_type(type))
+
+
+def _converted(value: pl.Expr, stored: Type, declared: Type) -> pl.Expr:
+    """Gives what is within a value its declared names, and its declared types where it is text."""
     if stored == declared or declared.kind == "map":
         return value
     if declared.kind == "array":
-        return value.list.eval(_renamed(pl.element(), stored.children[0], declared.children[0]))
+        return value.list.eval(_converted(pl.element(), stored.children[0], declared.children[0]))
+    if declared.kind != "struct":
+        return _from_text(value, declared)
     fields = [
-        _renamed(pl.field(name), child, wanted).alias(name)
+        _converted(pl.field(name), child, wanted).alias(name)
         for child, (name, wanted) in zip(stored.children, declared.fields, strict=True)
     ]
     return value.struct.rename_fields(declared.names).struct.with_fields(fields)
@@ -132,7 +152,7 @@ def _renamed(value: pl.Expr, stored: Type, declared: Type) -> pl.Expr:
 
 def _declared(rows: pl.LazyFrame, shape: Shape, stored: Type) -> pl.LazyFrame:
     columns = [
-        _renamed(pl.nth(i), stored.children[i], type).cast(_type(type)).alias(name)
+        _converted(pl.nth(i), stored.children[i], type).cast(_type(type)).alias(name)
         for i, (name, type) in enumerate(shape.data.fields)
     ]
     return rows.select(*columns, FILE)
@@ -185,53 +205,49 @@ def _parquet(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyF
     return _declared(rows, shape, stored)
 
 
-def _from_text(text: pl.Expr, type: Type) -> pl.Expr:
-    if type.kind == "string":
-        return text
-    text = text.replace("", None)
-    if type.kind == "boolean":
-        return text.str.to_lowercase().replace_strict({"true": True, "false": False})
-    if type.kind == "timestamp":
-        return text.str.replace("T", " ").str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us")
-    return text.str.to_date("%Y-%m-%d") if type.kind == "date" else text.cast(_type(type))
+def _lines(paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
+    """Athena also ends a line at a lone carriage return, and passes over a byte-order mark."""
+    lines = pl.scan_lines(paths, name="line", include_file_paths=FILE, **access)
+    line = pl.col("line").str.strip_prefix("\ufeff").str.split("\r")
+    return lines.with_columns(line).explode("line", empty_as_null=False)
+
+
+def _fields(lines: pl.LazyFrame, dialect: _text.Dialect) -> pl.LazyFrame:
+    """Adds the fields of each line, with their markup."""
+    if not dialect.escape:
+        return lines.with_columns(fields=pl.col("line").str.split(dialect.delimiter))
+    line = dialect.delimiter + pl.col("line")
+    rows = lines.with_columns(fields=line.str.extract_all(dialect.field())).collect()
+    if (strays := rows.filter(pl.col("fields").list.join("") != line)).height:
+        raise Error(_text.STRAY_QUOTE + strays[FILE][0])
+    return rows.lazy()
+
+
+def _field_text(field: pl.Expr, dialect: _text.Dialect) -> pl.Expr:
+    if dialect.null is not None:
+        field = field.replace(dialect.null_field(), None)
+    return field.str.replace_all(dialect.markup(), "$1") if dialect.escape else field
 
 
 def _csv(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
-    dialect = shape.dialect
-    rows = pl.scan_csv(
-        paths,
-        schema=dict.fromkeys(shape.data.names, pl.String()),
-        separator=dialect.delimiter,
-        quote_char=dialect.quote or None,
-        null_values=dialect.null or None,
-        empty_string_is_null=False,
-        has_header=False,
-        skip_lines=dialect.header_lines,
-        truncate_ragged_lines=True,
-        raise_if_empty=False,
-        missing_columns="insert",
-        include_file_paths=FILE,
-        **access,
+    dialect = _text.dialect(shape.table)
+    lines = _lines(paths, access)
+    if dialect.header_lines:
+        lines = lines.filter(pl.int_range(pl.len()).over(FILE) >= dialect.header_lines)
+    texts = (
+        _field_text(pl.col("fields").list.get(i, null_on_oob=True), dialect).alias(name)
+        for i, name in enumerate(shape.data.names)
     )
-    if dialect.escape:
-        escaped = pl.exclude(FILE).str.contains(dialect.escape, literal=True)
-        rows = rows.collect().lazy()
-        if (found := rows.filter(pl.any_horizontal(escaped)).collect()).height:
-            raise Error(f"Polars knows no escape character, and {found[FILE][0]!r} has one")
-    return rows.with_columns(_from_text(pl.nth(i), t) for i, t in enumerate(shape.data.children))
+    rows = _fields(lines.filter(pl.col("line") != ""), dialect).select(*texts, FILE)
+    return _declared(rows, shape, shape.data.as_text(*SCALARS))
 
 
 def _json(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
     # scan_ndjson would take the paths for patterns.
-    lines = pl.scan_lines(paths, name="line", include_file_paths=FILE, **access)
-    lines = lines.with_columns(pl.col("line").str.strip_prefix("\ufeff"))
-    kept = lines.filter(pl.col("line").str.contains(r"\S")).collect()
-    ends = pl.concat([kept.head(100), kept.tail(100)])
-    stored = shape.stored(_names(pl.Struct(_parse_json(ends, None).schema)))
-    # Polars takes no JSON number for a decimal, but does take it for a string.
-    rows = _parse_json(kept, _schema(stored.substituted("decimal", "string"))).with_columns(
-        kept[FILE]
-    )
+    lines = _lines(paths, access).filter(pl.col("line").str.contains(r"\S")).collect()
+    ends = pl.concat([lines.head(100), lines.tail(100)])
+    stored = shape.stored(_names(pl.Struct(_parse_json(ends, None).schema))).as_text(*SCALARS)
+    rows = _parse_json(lines, _schema(stored)).with_columns(lines[FILE])
     return _declared(rows.lazy(), shape, stored)
 
 

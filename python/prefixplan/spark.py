@@ -8,13 +8,13 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as f
 
-from . import _reading
+from . import _reading, _text
 from ._errors import Error
 from ._plan import Plan
 from ._reading import FILE, Shape
 from ._store import File, Store
 from ._table import Table
-from ._types import Names, Type, struct
+from ._types import INTEGERS, Names, Type, struct
 
 __all__ = ["scan"]
 
@@ -32,41 +32,44 @@ def scan(
     session = session or SparkSession.active()
     files = _reading.with_data(plan.files(store))
     if not files:
-        nulls = (f.lit(None).cast(_sql(type)).alias(name) for name, type in shape.row.fields)
+        nulls = (f.lit(None).cast(_type_name(type)).alias(name) for name, type in shape.row.fields)
         return session.range(0).select(*nulls)
     paths = [_reading.engine_path(file.path) for file in files]
     read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
     rows, values = read(session, shape, list(map(_pattern, paths)))
     data = rows.select(
         *(value.alias(name) for value, name in zip(values, shape.data.names, strict=True)),
-        _path(rows.metadataColumn("_metadata")["file_path"]).alias(FILE),
+        _path(rows).alias(FILE),
     )
     keys = _key_table(session, paths, files)
-    joined = data.join(f.broadcast(keys), data[_name(FILE)] == keys[0][0], "left")
+    joined = data.join(f.broadcast(keys), data[_identifier(FILE)] == keys[0][0], "left")
     # Were Spark to spell a path in some other way, its rows must not pass for a NULL partition's.
     texts = f.coalesce(
-        keys[0], f.raise_error(f.concat(f.lit("unplanned file: "), data[_name(FILE)]))
+        keys[0], f.raise_error(f.concat(f.lit("unplanned file: "), data[_identifier(FILE)]))
     )
     return joined.select(
-        *(data[_name(name)] for name in shape.data.names),
-        *(texts[i].cast(_sql(t)).alias(name) for i, (name, t) in enumerate(shape.keys.fields, 1)),
+        *(data[_identifier(name)] for name in shape.data.names),
+        *(
+            texts[i].cast(_type_name(t)).alias(name)
+            for i, (name, t) in enumerate(shape.keys.fields, 1)
+        ),
     )
 
 
-def _name(name: str) -> str:
+def _identifier(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def _fields(struct: Type) -> str:
-    return ", ".join(f"{_name(name)} {_sql(type)}" for name, type in struct.fields)
+def _schema(struct: Type) -> str:
+    return ", ".join(f"{_identifier(name)} {_type_name(type)}" for name, type in struct.fields)
 
 
-def _sql(type: Type) -> str:
+def _type_name(type: Type) -> str:
     match type.kind:
         case "array" | "map":
-            return f"{type.kind}<{', '.join(map(_sql, type.children))}>"
+            return f"{type.kind}<{', '.join(map(_type_name, type.children))}>"
         case "struct":
-            return f"struct<{_fields(type)}>"
+            return f"struct<{_schema(type)}>"
         case "decimal":
             return f"decimal({type.precision}, {type.scale})"
     return "timestamp_ntz" if type.kind == "timestamp" else type.kind
@@ -81,8 +84,9 @@ def _pattern(path: str) -> str:
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri)
 
 
-def _path(uri: Column) -> Column:
-    """The reverse, from the URI that Spark reports."""
+def _path(rows: DataFrame) -> Column:
+    """The reverse, from the URI that Spark reports for each row."""
+    uri = rows.metadataColumn("_metadata")["file_path"]
     decoded = f.url_decode(f.replace(uri, f.lit("+"), f.lit("%2B")))
     return f.regexp_replace(decoded, "^(file:/*(?=/)|s3a://)", "")
 
@@ -108,35 +112,64 @@ def _reader(session: SparkSession) -> DataFrameReader:
 
 
 def _parquet(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
-    rows = _reader(session).schema(_fields(shape.data)).parquet(*patterns)
-    return rows, [rows[_name(name)] for name in shape.data.names]
+    rows = _reader(session).schema(_schema(shape.data)).parquet(*patterns)
+    return rows, [rows[_identifier(name)] for name in shape.data.names]
+
+
+def _from_text(text: Column, type: Type) -> Column:
+    """Spark's own casts would take a number for a year, and ignore a timestamp's offset."""
+    if type.kind == "string":
+        return text
+    text = f.nullif(text, f.lit(""))
+    if type.kind in INTEGERS:
+        text = f.regexp_replace(text, _text.FRACTION, "$1")
+    if type.kind == "date":
+        return f.to_date(f.left(text, f.lit(10)), "yyyy-MM-dd")
+    value = text.cast(_type_name(type))
+    if type.kind != "timestamp":
+        return value
+    epoch = f.lit("1970-01-01").cast("timestamp_ntz")
+    in_utc = f.timestamp_add("MICROSECOND", f.unix_micros(text.cast("timestamp")), epoch)
+    return f.when(text.rlike(_text.ZONED), in_utc).otherwise(value)
+
+
+def _lines(session: SparkSession, patterns: list[str], dialect: _text.Dialect) -> DataFrame:
+    """Only the CSV reader skips a header. It drops a line of mere tabs unless it is multiLine."""
+    if dialect.header_lines > 1:
+        raise Error("Spark cannot skip more than one line of header")
+    reader = _reader(session).schema("line string")
+    if not dialect.header_lines:
+        return reader.text(patterns)
+    blank = dialect.delimiter <= " "
+    return reader.csv(patterns, sep="\uffff", quote="", header=True, multiLine=blank)
+
+
+def _fields(rows: DataFrame, dialect: _text.Dialect) -> Column:
+    """The fields of each line, with their markup."""
+    line = f.regexp_replace("line", "^\ufeff", "")
+    if not dialect.escape:
+        return f.split(line, re.escape(dialect.delimiter))
+    line = f.concat(f.lit(dialect.delimiter), line)
+    # Java's stack grows with each repetition that is not possessive.
+    found = f.regexp_extract_all(line, f.lit(dialect.field("*+")), 0)
+    error = f.raise_error(f.concat(f.lit(_text.STRAY_QUOTE), _path(rows)))
+    return f.when(f.array_join(found, "") == line, found).otherwise(error)
+
+
+def _field_text(field: Column, dialect: _text.Dialect) -> Column:
+    if dialect.null is not None:
+        field = f.nullif(field, f.lit(dialect.null_field()))
+    return f.regexp_replace(field, dialect.markup(), "$1") if dialect.escape else field
 
 
 def _csv(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
-    dialect = shape.dialect
-    if dialect.header_lines > 1:
-        raise Error("Spark cannot skip more than one line of header")
-    if dialect.escape and not dialect.quote:
-        raise Error("Spark knows an escape character only between quotes")
-    rows = _reader(session).csv(
-        patterns,
-        schema=_fields(struct([(name, Type("string")) for name in shape.data.names])),
-        sep=dialect.delimiter,
-        quote=dialect.quote,
-        escape=dialect.escape or dialect.quote,
-        header=dialect.header_lines == 1,
-        mode="PERMISSIVE",  # a row may have too few fields, or too many
-    )
-    values = []
-    for name, type in shape.data.fields:
-        # Spark reads an empty field as NULL, which is right for all but strings.
-        text = (
-            f.coalesce(rows[_name(name)], f.lit("")) if type.kind == "string" else rows[_name(name)]
-        )
-        values.append(
-            (f.nullif(text, f.lit(dialect.null)) if dialect.null else text).cast(_sql(type))
-        )
-    return rows, values
+    dialect = _text.dialect(shape.table)
+    lines = _lines(session, patterns, dialect).where("line != ''")
+    rows = lines.withColumn("fields", _fields(lines, dialect))
+    return rows, [
+        _from_text(_field_text(f.get("fields", i), dialect), type)
+        for i, type in enumerate(shape.data.children)
+    ]
 
 
 def _names(type: Any) -> Names:
@@ -147,8 +180,10 @@ def _names(type: Any) -> Names:
 
 def _json(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
     stored = shape.stored(_names(_reader(session).json(_reading.samples(patterns)).schema))
-    rows = _reader(session).schema(_fields(stored)).json(patterns)
+    stored = struct([(name, t if t.children else Type("string")) for name, t in stored.fields])
+    rows = _reader(session).schema(_schema(stored)).json(patterns)
+    columns = (rows[_identifier(name)] for name in stored.names)
     return rows, [
-        rows[_name(name)].cast(_sql(type))
-        for name, type in zip(stored.names, shape.data.children, strict=True)
+        column.cast(_type_name(type)) if type.children else _from_text(column, type)
+        for column, type in zip(columns, shape.data.children, strict=True)
     ]

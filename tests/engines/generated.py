@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
+import prefixplan
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -34,11 +35,15 @@ NAMES = ["part-0", "part-[0]", "part-*", "part-?", "p{a,b}", "sub/part 1+%41#é"
 NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
+def parquet(rows, schema=None):
+    data = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(rows, schema), data)
+    return data.getvalue()
+
+
 def encode(rows, format):
     if format == "parquet":
-        data = io.BytesIO()
-        pq.write_table(pa.Table.from_pylist(rows, STORED), data)
-        return data.getvalue()
+        return parquet(rows, STORED)
     if format == "json":
         rows = [row | {"cost": row["cost"] and float(row["cost"])} for row in rows]
         return "".join(json.dumps(row, default=str) + "\n" for row in rows).encode()
@@ -157,6 +162,14 @@ def indexed(format):
         lake.add(folder, names, **{key: value for key, (_, value) in chosen.items()})
     lake.files["tag=a/stray"] = b"foreign"
     return lake
+
+
+def two_partitions(root, columns, storage, properties=""):
+    return prefixplan.Table.parse(
+        f"CREATE EXTERNAL TABLE t ({columns}) PARTITIONED BY (k int) {storage} LOCATION '{root}' "
+        f"TBLPROPERTIES ({properties} 'projection.enabled' = 'true', "
+        "'projection.k.type' = 'integer', 'projection.k.range' = '1,2')"
+    )
 
 
 def ordered(rows):

@@ -1,6 +1,5 @@
 """Each engine gives the rows that a lake is known to hold, and only the selected partitions'."""
 
-import gzip
 import io
 import json
 from datetime import date, datetime
@@ -13,11 +12,9 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
-from generated import FORMATS, ordered
+from generated import FORMATS, ordered, parquet, two_partitions
 from support.engines import connect_duckdb
 
-QUOTED = FORMATS["csv"] + r" WITH SERDEPROPERTIES ('escapeChar' = '\\')"
-ESCAPED = r"ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'"
 FILTERS = {
     "projected": {
         "dt >= '2026/01/01' AND hour = 7": lambda r: r["dt"] >= "2026/01/01" and r["hour"] == 7,
@@ -66,22 +63,8 @@ def test_columns_have_their_declared_types(read, lake):
     ]
 
 
-def parquet(rows):
-    data = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(rows), data)
-    return data.getvalue()
-
-
 def json_lines(rows):
     return "".join(json.dumps(row) + "\r\n\r\n" for row in rows).encode()
-
-
-def two_partitions(root, columns, storage, properties=""):
-    return prefixplan.Table.parse(
-        f"CREATE EXTERNAL TABLE t ({columns}) PARTITIONED BY (k int) {storage} LOCATION '{root}' "
-        f"TBLPROPERTIES ({properties} 'projection.enabled' = 'true', "
-        "'projection.k.type' = 'integer', 'projection.k.range' = '1,2')"
-    )
 
 
 def lowered(value):
@@ -110,37 +93,6 @@ def test_columns_are_found_by_name_in_any_case(read, engine, put, format, encode
     ]
 
 
-def test_json_keys_follow_the_serde_s_mapping(read, engine, put):
-    storage = FORMATS["json"] + " WITH SERDEPROPERTIES ('mapping.ts' = 'time.stamp')"
-    table = two_partitions(put("local", {"k=1/f": b'{"time.stamp": 5}'}), "ts int", storage)
-    assert read(table).to_pylist() == [{"time.stamp" if engine == "arrow" else "ts": 5, "k": 1}]
-
-
-def test_a_json_column_may_first_occur_late_in_a_file(read, put):
-    data = gzip.compress(b'{"id": 1, "other": "some padding"}\n' * 40_000 + b'{"late": 2}')
-    table = two_partitions(put("local", {"k=1/f.gz": data}), "id int, late int", FORMATS["json"])
-    assert read(table)["late"].drop_null().to_pylist() == [2]
-
-
-@pytest.mark.parametrize(
-    ("storage", "data", "expected", "refusing"),
-    [
-        (QUOTED, b'"a, b",1\n', "a, b", []),
-        (QUOTED, b'"a \\"b\\", c\\\\",1\n', 'a "b", c\\', ["polars"]),
-        (ESCAPED, b"a\\,b,1\n", "a,b", ["polars", "arrow", "spark"]),
-        (ESCAPED, b"\\N,1\n", None, ["arrow", "spark"]),
-    ],
-    ids=["unused", "quote", "delimiter", "null"],
-)
-def test_an_escape_is_honoured_or_refused(read, engine, put, storage, data, expected, refusing):
-    table = two_partitions(put("local", {"k=1/f": data}), "x string, y int", storage)
-    if engine in refusing:
-        with pytest.raises(Exception, match="escape"):
-            read(table)
-    else:
-        assert read(table).to_pylist() == [{"x": expected, "y": 1, "k": 1}]
-
-
 def test_parquet_s_timestamps_are_read_in_utc(read, put):
     time, files = datetime(2026, 1, 2, 3, 4, 5, 6000), {}
     for i, type in enumerate([pa.timestamp("ns"), pa.timestamp("us"), pa.timestamp("ms", "UTC")]):
@@ -160,24 +112,6 @@ def test_parquet_s_maps_are_read(read, engine, put):
     assert found == [{"key": "a", "value": 1} if engine == "polars" else ("a", 1)]
 
 
-@pytest.mark.parametrize(
-    ("format", "lines"),
-    [
-        ("tsv", ["1\ta", "2\tb"]),
-        ("json", ['{"id": 1, "x": "a"}', "", '{"id": 2, "x": "b"}']),
-    ],
-)
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-def test_text_may_come_from_windows(read, engine, put, format, lines, mark):
-    root = put("local", {"k=1/f": (mark + "\r\n".join(lines)).encode()})
-    table = two_partitions(root, "id int, x string", FORMATS[format])
-    if mark and (engine, format) == ("duckdb", "json"):
-        with pytest.raises(Exception, match="byte order mark"):
-            read(table)
-    else:
-        assert read(table).to_pydict() == {"id": [1, 2], "x": ["a", "b"], "k": [1, 1]}
-
-
 def test_an_index_may_place_a_partition_anywhere(read, put, run, tmp_path):
     root, elsewhere = (put("s3", {"k=1/f": parquet([{"id": id}])}) for id in (1, 2))
     path, index = tmp_path / "t.sql", tmp_path / "t.index"
@@ -189,19 +123,6 @@ def test_an_index_may_place_a_partition_anywhere(read, put, run, tmp_path):
     run("index", "add", path, "--index", index, input=script)
     rows = read(prefixplan.Table.load(path, index=index)).to_pylist()
     assert ordered(rows) == [{"id": 1, "k": 1}, {"id": 2, "k": 2}]
-
-
-def test_hive_s_default_text_keeps_empty_strings_and_quotes(read, put):
-    root = put("local", {"k=1/f": b'a\x01\x01\\N\n"b\x01,\x01 c \n'})
-    rows = read(two_partitions(root, "x string, y string, z string", "")).to_pylist()
-    assert [list(row.values()) for row in rows] == [["a", "", None, 1], ['"b', ",", " c ", 1]]
-
-
-@pytest.mark.parametrize("engine", ["duckdb", "polars", "spark"])
-def test_text_rows_may_have_too_few_fields_or_too_many(read, put):
-    root = put("local", {"k=1/f": b"1\t2\n3\n4\t5\t6\n", "k=2/f": b"7\n", "k=2/g": b"8\t9\t0\n"})
-    rows = ordered(read(two_partitions(root, "id int, y int", FORMATS["tsv"])).to_pylist())
-    assert [(row["id"], row["y"]) for row in rows] == [(1, 2), (3, None), (4, 5), (7, None), (8, 9)]
 
 
 @pytest.mark.parametrize("format", ["parquet", "json", "tsv"])
@@ -251,6 +172,14 @@ def test_the_caller_applies_the_residual(lake):
     relation = prefixplan.duckdb.scan(plan, connection=connect_duckdb())
     assert len(relation) == sum(row["hour"] == 7 for row in rows)
     assert len(relation.filter("id < 5")) == sum(r["hour"] == 7 and r["id"] < 5 for r in rows)
+
+
+@pytest.mark.parametrize(("format", "encode"), [("parquet", parquet), ("json", json_lines)])
+def test_duckdb_does_not_take_a_column_called_filename_for_the_path(put, format, encode):
+    root = put("local", {"k=1/f": encode([{"filename": "a"}, {"filename": "b"}])})
+    table = two_partitions(root, "filename string", FORMATS[format])
+    relation = prefixplan.duckdb.scan(table, connection=connect_duckdb())
+    assert relation.filter("filename = 'a'").fetchall() == [("a", 1)]
 
 
 def test_arrow_prunes_fragments_by_their_expressions(lake):

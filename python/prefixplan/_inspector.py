@@ -4,8 +4,8 @@ import re
 
 import duckdb
 
-from . import _reading
-from . import duckdb as reading
+from . import _duckdb_sql as sql
+from . import _reading, _text
 from ._errors import Error
 from ._reading import Shape
 from ._store import File, Store
@@ -16,23 +16,23 @@ class Inspector:
     """A schema maps each column's name, in lower case, to its type."""
 
     def __init__(
-        self, table: Table, files: list[File], store: Store, connection: reading.Connection | None
+        self, table: Table, files: list[File], store: Store, connection: sql.Connection | None
     ) -> None:
         self._shape = Shape(table)
         self._connection = connection or duckdb.default_connection()
-        reading.authorize(self._connection, table, files, store)
+        sql.authorize(self._connection, table, files, store)
         self.declared = {
-            name.lower(): _spelled(self._connection.type(reading.type_sql(type)))
+            name.lower(): _spelled(self._connection.type(sql.type_name(type)))
             for name, type in self._shape.stored({}).fields
         }
 
     def schema(self, file: File) -> dict[str, str]:
-        paths = [_reading.engine_path(file.path)]
+        patterns = sql.patterns(self._connection, [_reading.engine_path(file.path)])
         try:
             if self._shape.format == "parquet":
-                schema = self._describe(reading.reader(self._connection, "read_parquet", paths))
+                schema = self._describe(sql.reader("parquet", patterns))
             else:
-                schema = self._text_schema(paths)
+                schema = self._text_schema(patterns)
         except duckdb.Error as error:
             raise Error(str(error).partition("\n")[0], "io") from error
         # Writers often repeat the keys in the files, where Athena never reads them.
@@ -44,15 +44,13 @@ class Inspector:
             zip(map(str.lower, relation.columns), map(_spelled, relation.types), strict=True)
         )
 
-    def _text_schema(self, paths: list[str]) -> dict[str, str]:
+    def _text_schema(self, patterns: list[str]) -> dict[str, str]:
         """Text has no types: a column has the declared one if its values fit, else a guess."""
         if self._shape.format == "json":
-            call = reading.json_reader(self._connection, paths)
+            call = sql.reader("json", patterns)
             schema = self._describe(call)
         else:
-            call = reading.reader(
-                self._connection, "read_csv", paths, **reading.csv_options(self._shape)
-            )
+            call = _csv_reader(patterns, _text.dialect(self._shape.table))
             guessed = list(self._describe(call).values())
             # Athena reads by position, whatever a header says.
             names = [*self.declared, *(f"_col{i}" for i in range(len(self.declared), len(guessed)))]
@@ -70,6 +68,22 @@ class Inspector:
             return not self._connection.sql(f"FROM {sample} WHERE {misfit} LIMIT 1").fetchall()
         except duckdb.BinderException:
             return False
+
+
+def _csv_reader(patterns: list[str], dialect: _text.Dialect) -> str:
+    """DuckDB's own reading of the fields, as only that guesses their types."""
+    return sql.reader(
+        "csv",
+        patterns,
+        delim=dialect.delimiter,
+        quote=dialect.quote,
+        escape=dialect.escape,
+        nullstr=[dialect.null or "", ""],
+        skip=dialect.header_lines,
+        header=False,
+        null_padding=True,
+        strict_mode=False,
+    )
 
 
 def _spelled(type: object) -> str:

@@ -17,13 +17,13 @@ import polars as pl
 from . import _types
 from ._filter import Filter, FilterBuilder, Node, Operator
 from ._table import Table
+from ._types import INTEGERS
 from ._values import EPOCH, Value
 
 Tree: TypeAlias = Any  # Polars' JSON
 
 _MAX_DEPTH = 40
-_INTEGERS = {"Int8": "tinyint", "Int16": "smallint", "Int32": "int", "Int64": "bigint"}
-_WIDTHS = list(_INTEGERS.values())
+_INTEGER_TYPES = dict(zip(["Int8", "Int16", "Int32", "Int64"], INTEGERS, strict=True))
 _JUNCTIONS = {"And": "AND", "LogicalAnd": "AND", "Or": "OR", "LogicalOr": "OR"}
 _COMPARISONS = {
     "Eq": Operator.EQUAL,
@@ -101,7 +101,7 @@ def _constant(tree: Tree) -> tuple[Any, str]:
             return content, "string"
         case _, int() if re.fullmatch(r"U?Int\d*", name):
             _require(-(2**63) <= content < 2**63)
-            return content, _INTEGERS.get(name, "integer")
+            return content, _INTEGER_TYPES.get(name, "integer")
         case "Decimal", [int(digits), _, int(scale)]:
             return Decimal(f"{digits}e-{scale}"), "decimal"
         case "Date", int():
@@ -119,13 +119,13 @@ def _kind(dtype: Tree) -> str:
             return "timestamp"
         case {"Literal": "Date" | "String" as name}:
             return str(name).lower()
-        case {"Literal": str(name)} if name in _INTEGERS:
-            return _INTEGERS[name]
+        case {"Literal": str(name)} if name in _INTEGER_TYPES:
+            return _INTEGER_TYPES[name]
     raise _NoCounterpart
 
 
 def _family(kind: str) -> str:
-    return "integer" if kind in _WIDTHS else kind
+    return "integer" if kind in INTEGERS else kind
 
 
 def _series_family(series: pl.Series) -> str:
@@ -272,13 +272,13 @@ class _Translator:
                 _require(precision - scale >= key.precision - key.scale)
                 return self.term(operand)
         term, kind = self.term(operand), _kind(dtype)
-        if term.kind in _WIDTHS and kind in _WIDTHS[_WIDTHS.index(term.kind) :]:
+        if term.kind in INTEGERS and kind in INTEGERS[INTEGERS.index(term.kind) :]:
             return _Term(term.node, kind)
         if {term.kind, kind} <= {"date", "timestamp"}:
             return _Term(self.builder.cast(term.node, kind), kind)
         if kind == "string" and _family(term.kind) in ("integer", "date", "string"):
             return _Term(self.builder.cast(term.node, "varchar"), kind)
-        _require(term.kind == "string" and kind in _WIDTHS)
+        _require(term.kind == "string" and kind in INTEGERS)
         other = self.call("regexp_like", term.node, "[^0-9]")
         self.premises.append(self.builder.operator(Operator.NOT, other))
         return self.attempt(self.builder.cast(term.node, kind), kind)
@@ -289,7 +289,7 @@ class _Translator:
             return self.test(_COMPARISONS[op], a.node, b.node)
         if op == "EqValidity":
             return self.negated(self.test(Operator.DISTINCT, a.node, b.node))
-        _require(a.kind in _WIDTHS and a.kind == b.kind)
+        _require(a.kind in INTEGERS and a.kind == b.kind)
         wide = self.builder.cast(a.node, "bigint")
         if op == "Modulus":
             # The result has the divisor's sign in Polars, and the dividend's in SQL.

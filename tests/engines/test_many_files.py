@@ -1,0 +1,45 @@
+"""Where few prefixes hold many files, DuckDB lists them itself, and opens only the plan's data."""
+
+import prefixplan.duckdb
+import pytest
+from generated import FORMATS, ordered, parquet, two_partitions
+from support.engines import connect_duckdb
+
+FOLDERS = ["k=1/", "k=2/", "k=2/it's é+%41#/"]
+FOREIGN = ["0", "k=0/a", "k=3/a", "other/k=1/a"]
+NOT_DATA = ["k=1/_SUCCESS", "k=1/.crc", "k=1/_temporary/a"]
+EMPTY = ["k=1/empty", "k=1/sub_$folder$"]
+ROWS = [{"id": id, "k": 2 if id % 3 else 1} for id in range(210)]
+
+
+@pytest.fixture
+def table(put):
+    files = {f"{FOLDERS[id % 3]}{id}": parquet([{"id": id}]) for id in range(len(ROWS))}
+    files |= dict.fromkeys(FOREIGN + NOT_DATA, b"damaged") | dict.fromkeys(EMPTY, b"")
+    return two_partitions(put("s3", files), "id bigint", FORMATS["parquet"])
+
+
+def test_only_the_plan_s_data_is_opened_and_without_a_head(table):
+    connection = connect_duckdb().execute("CALL enable_logging('HTTP')")
+    relation = prefixplan.duckdb.scan(table, connection=connection)
+    assert ordered(relation.to_arrow_table().to_pylist()) == ROWS
+    assert len(relation) == len(ROWS)
+    assert relation.filter("id = 4 OR k = 9").limit(1).fetchall() == [(4, 2)]
+    assert len(connection.sql("FROM relation a JOIN relation b USING (id)")) == len(ROWS)
+    methods = connection.sql("SELECT DISTINCT request.type FROM duckdb_logs_parsed('HTTP')")
+    assert methods.fetchall() == [("GET",)]
+
+
+def test_a_compaction_after_the_scan_loses_no_rows(table, minio):
+    relation = prefixplan.duckdb.scan(table, connection=connect_duckdb())
+    folder = table.root.removeprefix("s3://lake/") + "1/"
+    minio.put("lake", folder + "merged", parquet([{"id": 0}, {"id": 3}]))
+    for name in "0", "3":
+        minio.delete("lake", folder + name)
+    assert ordered(relation.to_arrow_table().to_pylist()) == ROWS
+
+
+def test_a_connection_without_globs_is_given_the_files(table):
+    connection = connect_duckdb().execute("SET s3_url_compatibility_mode = true")
+    relation = prefixplan.duckdb.scan(table, connection=connection)
+    assert ordered(relation.to_arrow_table().to_pylist()) == ROWS

@@ -1,0 +1,171 @@
+"""CSV and JSON Lines give the values that Athena gives, or an error that names the cause."""
+
+import gzip
+import math
+from datetime import date, datetime
+
+import pytest
+from generated import FORMATS, ordered, two_partitions
+
+CSV, TSV, JSON = FORMATS["csv"], FORMATS["tsv"], FORMATS["json"]
+ESCAPED = r"ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' ESCAPED BY '\\'"
+HEADER = "'skip.header.line.count' = '1',"
+# Arrow's datasets have only Arrow's own parsers.
+without_arrow = pytest.mark.parametrize("engine", ["duckdb", "polars", "spark"])
+
+
+@pytest.fixture
+def rows(read, put):
+    """rows(text, columns, storage, properties) gives a file's rows, by the first column."""
+
+    def rows(text, *definition):
+        table = read(two_partitions(put("local", {"k=1/f": text.encode()}), *definition))
+        found = (tuple(row.values())[:-1] for row in table.to_pylist())
+        return sorted(found, key=lambda row: str(row[0]))
+
+    return rows
+
+
+# ---- Lines and fields ----
+
+
+@pytest.mark.parametrize("escape", [None, "\\", "^"])
+def test_a_quote_is_doubled_or_escaped(rows, escape):
+    fields = {
+        '"a, b"': "a, b",
+        r'"a \"b"" c\\"': 'a "b" c\\',
+        '""': "",
+        '""""': '"',
+        r'"\"\""': '""',
+        r"c:\\dir\x": r"c:\dirx",
+        '"' + r"\"," * 20_000 + '"': '",' * 20_000,
+    }
+    declared = f" WITH SERDEPROPERTIES ('escapeChar' = {escape!r})" if escape else ""
+    text = "".join(f"{i},{field},z\n" for i, field in enumerate(fields))
+    found = rows(text.replace("\\", escape or "\\"), "i int, x string, y string", CSV + declared)
+    values = (value.replace("\\", escape or "\\") for value in fields.values())
+    assert found == [(i, value, "z") for i, value in enumerate(values)]
+
+
+@without_arrow
+@pytest.mark.parametrize("line", ['"a\nb"', 'a"b', '"a"b', r'"a\"'])
+def test_a_stray_quote_is_an_error(rows, line):
+    with pytest.raises(Exception, match=r"quote is not closed.*/k=1/f"):
+        rows(f"{line},1\n", "x string, y string", CSV)
+
+
+def test_a_delimiter_may_be_escaped(rows, engine):
+    arguments = "1|a\\|b|z\n2|\\N|\\\\N\n", "i int, x string, y string", ESCAPED
+    if engine == "arrow":
+        with pytest.raises(Exception, match="escaped character"):
+            rows(*arguments)
+    else:
+        assert rows(*arguments) == [(1, "a|b", "z"), (2, None, r"\N")]
+
+
+def test_hive_s_default_text_keeps_empty_strings_and_quotes(rows):
+    text = 'a\x01\x01\\N\x011\n"b\x01,\x01 c \x01\\N\n'
+    found = rows(text, "x string, y string, z string, n int", "")
+    assert found == [('"b', ",", " c ", None), ("a", "", None, 1)]
+
+
+def test_null_may_be_the_empty_field(rows):
+    found = rows("1\t\t\n2\t\\N\t3\n", "i int, x string, n int", TSV + " NULL DEFINED AS ''")
+    assert found == [(1, None, None), (2, r"\N", 3)]
+
+
+@without_arrow
+@pytest.mark.parametrize("header", ["", "i\n"])
+@pytest.mark.parametrize(("storage", "delimiter"), [(TSV, "\t"), (CSV, ",")])
+def test_a_row_may_have_too_few_fields_or_too_many(rows, storage, delimiter, header):
+    text = header + "1\n2,\n3,a,b\n,\n".replace(",", delimiter)
+    found = rows(text, "i int, x string", storage, header and HEADER)
+    assert found == [(1, None), (2, ""), (3, "a"), (None, "")]
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize("header", [[], ["i,x"]])
+def test_csv_may_have_a_mark_blank_lines_and_any_line_end(rows, header, end):
+    text = "\ufeff" + end.join([*header, "1,a", "", "2,b"])
+    assert rows(text, "i int, x string", CSV, HEADER * len(header)) == [(1, "a"), (2, "b")]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_json_may_come_from_windows(rows, engine, mark):
+    text = mark + '{"i": 1, "x": "a"}\r\n\r\n{"i": 2, "x": "b"}'
+    if mark and engine == "duckdb":
+        with pytest.raises(Exception, match="byte order mark"):
+            rows(text, "i int, x string", JSON)
+    else:
+        assert rows(text, "i int, x string", JSON) == [(1, "a"), (2, "b")]
+
+
+# ---- Values ----
+
+
+@without_arrow
+@pytest.mark.parametrize(("storage", "line"), [(CSV, "{},{}\n"), (JSON, '{{"i":{},"t":"{}"}}\n')])
+def test_offsets_are_applied_and_fractions_dropped(rows, storage, line):
+    values = [
+        ("1.7", "2026-01-02T03:04:05+02:00"),
+        ("2.0", "2026-01-02T01:04:05Z"),
+        ("3", "2026-01-02 01:04:05"),
+    ]
+    found = rows("".join(line.format(*pair) for pair in values), "i int, t timestamp", storage)
+    assert found == [(i, datetime(2026, 1, 2, 1, 4, 5)) for i in (1, 2, 3)]
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "polars"])
+def test_so_they_are_within_json_s_nested_values(rows):
+    text = '{"s": [{"I": 1.7, "t": "2026-01-02T03:04:05+02:00"}, null]}'
+    found = rows(text, "s array<struct<i:int, t:timestamp>>", JSON)
+    assert found == [([{"i": 1, "t": datetime(2026, 1, 2, 1, 4, 5)}, None],)]
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "spark"])
+def test_json_s_maps_are_read(rows):
+    found = rows('{"i": 1, "m": {"a": 2}}\n{"i": 2}', "i int, m map<string,int>", JSON)
+    assert found == [(1, [("a", 2)]), (2, None)]
+
+
+@without_arrow
+def test_json_s_values_may_be_quoted(rows):
+    text = '{"i": "9007199254740993", "x": "0.1", "b": "true", "d": "2026-01-02"}'
+    found = rows(text, "i bigint, x double, b boolean, d date", JSON)
+    assert found == [(2**53 + 1, 0.1, True, date(2026, 1, 2))]
+
+
+@pytest.mark.parametrize("day", ["01/02/2026", "18000"])
+def test_a_date_is_not_guessed(rows, day):
+    with pytest.raises(Exception, match=day):
+        rows(f'{{"d": "{day}"}}', "d date", JSON)
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "arrow", "spark"])
+def test_json_may_hold_nan(rows):
+    first, second = rows('{"i": 1, "x": NaN}\n{"i": 2, "x": 0.5}', "i int, x double", JSON)
+    assert (first[0], math.isnan(first[1]), second) == (1, True, (2, 0.5))
+
+
+# ---- JSON's names ----
+
+
+def test_json_keys_follow_the_serde_s_mapping(read, engine, put):
+    storage = JSON + " WITH SERDEPROPERTIES ('mapping.ts' = 'time.stamp')"
+    table = two_partitions(put("local", {"k=1/f": b'{"time.stamp": 5}'}), "ts int", storage)
+    assert read(table).to_pylist() == [{"time.stamp" if engine == "arrow" else "ts": 5, "k": 1}]
+
+
+@pytest.mark.parametrize("engine", ["arrow", "polars"])
+def test_two_spellings_of_a_name_are_an_error_unless_both_are_declared(rows):
+    text = '{"id": 1}\n{"ID": 2}\n'
+    with pytest.raises(Exception, match="both 'id' and 'ID'"):
+        rows(text, "id int", JSON)
+    exact = JSON + " WITH SERDEPROPERTIES ('case.insensitive' = 'false', 'mapping.b' = 'ID')"
+    assert rows(text, "id int, b int", exact) == [(1, None), (None, 2)]
+
+
+def test_a_json_column_may_first_occur_late_in_a_file(read, put):
+    data = gzip.compress(b'{"id": 1, "other": "some padding"}\n' * 40_000 + b'{"id":2, "late":3}')
+    table = two_partitions(put("local", {"k=1/f.gz": data}), "id int, late int", JSON)
+    assert ordered(read(table).to_pylist())[-1] == {"id": 2, "late": 3, "k": 1}
