@@ -1,39 +1,33 @@
 """Times whole queries on MinIO, each engine alone beside the same engine with the planner.
 
 It times planning alone too.
-Arguments pick parts: planning, duckdb, duckdb-download, polars, arrow.
+Arguments pick parts: planning, duckdb, polars, arrow, spark.
 Every query starts cold, and every answer is checked.
 """
 
-import contextlib
 import io
-import itertools
 import os
-import re
-import socket
-import socketserver
 import sys
-import threading
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import prefixplan
 import prefixplan.arrow
 import prefixplan.duckdb
 import prefixplan.polars
+import prefixplan.spark
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.fs
 import pyarrow.parquet as pq
 from prefixplan import Store, Table
+from pyspark.sql import DataFrame, SparkSession
 from support import lakes
-from support.engines import connect_duckdb
+from support.engines import connect_duckdb, count_lists, start_spark
 from support.minio import Minio
 
 Choice = Mapping[str, Sequence[str]]
@@ -44,8 +38,8 @@ ROWS = 100  # in each file
 ONE_ACCOUNT = {"account": lakes.ACCOUNTS[7:8]}
 # A name, the values that the query picks, the least ratio to aim for, and the timed rounds.
 QUERIES: list[tuple[str, Choice, float, int]] = [
-    ("one partition", {**ONE_ACCOUNT, "region": ["eu-west-1"], "dt": lakes.WEEK[:1]}, 50, 3),
-    ("one account's week", {**ONE_ACCOUNT, "dt": lakes.WEEK}, 4, 3),
+    ("one partition", {**ONE_ACCOUNT, "region": ["eu-west-1"], "dt": lakes.WEEK[:1]}, 50, 5),
+    ("one account's week", {**ONE_ACCOUNT, "dt": lakes.WEEK}, 4, 5),
     ("full scan", {}, 1 / 1.1, 2),
 ]
 
@@ -61,9 +55,8 @@ def plan_for(choice: Choice) -> prefixplan.Plan:
     return Table.parse(LAKE.definition()).plan(lakes.condition(choice))
 
 
-def duckdb_alone(store: Store, choice: Choice, download: bool = False) -> int:
+def duckdb_alone(store: Store, choice: Choice) -> int:
     connection = connect_duckdb()
-    connection.execute(f"SET force_download = {download}")
     connection.execute(
         "CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, REGION ?, USE_SSL false, "
         "URL_STYLE 'path')",
@@ -75,9 +68,8 @@ def duckdb_alone(store: Store, choice: Choice, download: bool = False) -> int:
     return int(connection.fetchall()[0][0])
 
 
-def duckdb_planned(store: Store, choice: Choice, download: bool = False) -> int:
+def duckdb_planned(store: Store, choice: Choice) -> int:
     connection = connect_duckdb()
-    connection.execute(f"SET force_download = {download}")
     rows = prefixplan.duckdb.scan(plan_for(choice), store=store, connection=connection)
     return int(rows.aggregate("sum(length(body))").fetchall()[0][0])
 
@@ -127,60 +119,54 @@ def arrow_planned(store: Store, choice: Choice) -> int:
     return arrow_total(prefixplan.arrow.scan(plan_for(choice), store=store), {})
 
 
+def spark_total(rows: DataFrame) -> int:
+    return int(rows.selectExpr("sum(length(body))").collect()[0][0])
+
+
+def spark_alone(_store: Store, choice: Choice) -> int:
+    schema = ", ".join(f"{name} string" for name in ["body", *LAKE.projected])
+    rows = SparkSession.active().read.schema(schema).parquet("s3a://lake/t/")
+    return spark_total(rows.where(lakes.condition(choice) or "true"))
+
+
+def spark_planned(store: Store, choice: Choice) -> int:
+    return spark_total(prefixplan.spark.scan(plan_for(choice), store=store))
+
+
 # Each engine alone, and then with the planner.
 ENGINES: dict[str, list[Query]] = {
     "duckdb": [duckdb_alone, duckdb_planned],
-    # This spares the HEAD that DuckDB sends for each file that it has not listed itself.
-    "duckdb-download": [partial(query, download=True) for query in (duckdb_alone, duckdb_planned)],
     "polars": [polars_alone, polars_planned],
     "arrow": [arrow_alone, arrow_planned],
+    "spark": [spark_alone, spark_planned],
 }
 
 
 # ---- Measuring them ----
 
 
-class Relay(socketserver.ThreadingTCPServer):
-    """Passes bytes on to MinIO, and notes the LIST requests among them."""
-
-    daemon_threads = True
-    request_queue_size = 256
-
-    def __init__(self, upstream: str) -> None:
-        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
-        self.upstream = "127.0.0.1", int(upstream.rpartition(":")[2])
-        self.endpoint = f"http://127.0.0.1:{self.server_address[1]}"
-        self.lists: list[bytes] = []
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def finish_request(self, request: Any, client_address: Any) -> None:
-        with socket.create_connection(self.upstream) as server:
-            threading.Thread(target=self.copy, args=(server, request), daemon=True).start()
-            self.copy(request, server)
-
-    def copy(self, source: socket.socket, target: socket.socket) -> None:
-        with contextlib.suppress(OSError):
-            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            while data := source.recv(1 << 16):
-                self.lists += re.findall(rb"^GET \S*list-type=2", data)
-                target.sendall(data)
-            target.shutdown(socket.SHUT_WR)
-
-
-def seconds(query: Query, store: Store, choice: Choice) -> float:
-    start = time.perf_counter()
+def measure(query: Query, minio: Minio, choice: Choice) -> tuple[float, int]:
+    """The seconds and the LIST requests that it takes."""
+    store = Store.from_environment()
+    before, start = count_lists(minio), time.perf_counter()
     total = query(store, choice)
     elapsed = time.perf_counter() - start
     if total != len(LAKE.selected_keys(choice)) * ROWS * 8:
         sys.exit(f"{query} gave a wrong answer")
-    return elapsed
+    return elapsed, count_lists(minio) - before
 
 
-def count_lists(query: Query, store: Store, relay: Relay, choice: Choice) -> int:
-    """In a run of its own, as the relay is slow. It also warms the server."""
-    relay.lists.clear()
-    seconds(query, replace(store, endpoint=relay.endpoint), choice)
-    return len(relay.lists)
+def compare_engine(engine: str, minio: Minio) -> None:
+    for name, choice, target, rounds in QUERIES:
+        # Spark takes minutes over a full scan.
+        turns = range(1 if engine == "spark" and not choice else rounds)
+        runs = [[measure(query, minio, choice) for query in ENGINES[engine]] for _ in turns]
+        (alone, its_lists), (planned, our_lists) = map(min, zip(*runs, strict=True))
+        print(
+            f"{engine:16}{name:20}{alone:10.3f} s {its_lists:4}{planned:14.3f} s {our_lists:4}"
+            f"{alone / planned:8.2f}x  {target:.2g}x {verdict(alone / planned >= target)}",
+            flush=True,
+        )
 
 
 def compare_engines(names: list[str]) -> None:
@@ -189,19 +175,14 @@ def compare_engines(names: list[str]) -> None:
     with Minio() as minio:
         minio.fill("lake", dict.fromkeys(LAKE.object_keys(), data.getvalue()))
         os.environ.update(minio.environment())
-        store, relay = Store.from_environment(endpoint=minio.endpoint), Relay(minio.endpoint)
         print(f"{len(LAKE.object_keys()):,} Parquet files on MinIO: best time, LIST requests")
         print(f"{'':36}{'alone':>17}{'with the planner':>21}{'ratio':>9}  target")
-        for engine, (name, choice, target, rounds) in itertools.product(names, QUERIES):
-            queries = ENGINES[engine]
-            lists = [count_lists(query, store, relay, choice) for query in queries]
-            times = [[seconds(query, store, choice) for query in queries] for _ in range(rounds)]
-            alone, planned = map(min, zip(*times, strict=True))
-            print(
-                f"{engine:16}{name:20}{alone:10.3f} s {lists[0]:4}{planned:14.3f} s {lists[1]:4}"
-                f"{alone / planned:8.2f}x  {target:.2g}x {verdict(alone / planned >= target)}",
-                flush=True,
-            )
+        for engine in names:
+            if engine != "spark":
+                compare_engine(engine, minio)
+                continue
+            with tempfile.TemporaryDirectory() as home, start_spark("local[*]", Path(home), minio):
+                compare_engine(engine, minio)
 
 
 # ---- Planning alone ----
