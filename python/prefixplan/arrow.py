@@ -23,7 +23,7 @@ from ._values import Value
 __all__ = ["scan"]
 
 _GZIP_RATIO = 1032  # the most that deflate can shrink a text
-_SCALARS = {
+_SCALAR_TYPES = {
     "boolean": pa.bool_(),
     "tinyint": pa.int8(),
     "smallint": pa.int16(),
@@ -87,7 +87,7 @@ def _type(type: Type) -> pa.DataType:
             return pa.struct(list(zip(type.names, children, strict=True)))
         case "decimal":
             return pa.decimal128(type.precision, type.scale)
-    return _SCALARS[type.kind]
+    return _SCALAR_TYPES[type.kind]
 
 
 def _names(type: pa.DataType) -> Names:

@@ -1,7 +1,10 @@
 """A table as a Polars LazyFrame, whose filters decide what is listed."""
 
+import functools
 import io
+import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
@@ -18,7 +21,16 @@ from ._values import Time
 
 __all__ = ["plan", "scan"]
 
-_SCALARS = {
+_SCANS = 4  # side by side, as each waits for only a few files at a time
+_CASTS = pl.ScanCastOptions(
+    integer_cast="upcast",
+    float_cast=["upcast", "downcast"],
+    datetime_cast=["nanosecond-downcast", "millisecond-upcast", "convert-timezone"],
+    missing_struct_fields="insert",
+    extra_struct_fields="ignore",
+    categorical_to_string="allow",
+)
+_SCALAR_TYPES = {
     "boolean": pl.Boolean(),
     "tinyint": pl.Int8(),
     "smallint": pl.Int16(),
@@ -104,7 +116,7 @@ def _type(type: Type) -> pl.DataType:
             return pl.Struct(_schema(type))
         case "decimal":
             return pl.Decimal(type.precision, type.scale)
-    return _SCALARS[type.kind]
+    return _SCALAR_TYPES[type.kind]
 
 
 def _schema(struct: Type) -> dict[str, pl.DataType]:
@@ -181,28 +193,20 @@ def _keys(shape: Shape, paths: list[str], files: list[File]) -> list[pl.Expr]:
 
 
 def _parquet(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
-    access = access | {"hive_partitioning": False}
-    found: dict[str, Any] = {}
-    for path in _reading.samples(paths):
-        found |= pl.scan_parquet(path, **access).collect_schema()
-    stored = shape.stored(_names(pl.Struct(found)))
-    rows = pl.scan_parquet(
-        paths,
-        schema=_schema(stored),
-        include_file_paths=FILE,
-        missing_columns="insert",
-        extra_columns="ignore",
-        cast_options=pl.ScanCastOptions(
-            integer_cast="upcast",
-            float_cast=["upcast", "downcast"],
-            datetime_cast=["nanosecond-downcast", "millisecond-upcast", "convert-timezone"],
-            missing_struct_fields="insert",
-            extra_struct_fields="ignore",
-            categorical_to_string="allow",
-        ),
-        **access,
-    )
-    return _declared(rows, shape, stored)
+    scan = functools.partial(pl.scan_parquet, hive_partitioning=False, **access)
+    with ThreadPoolExecutor() as pool:
+        schemas = pool.map(lambda path: scan(path).collect_schema(), _reading.samples(paths))
+    stored = shape.stored({name: _names(type) for found in schemas for name, type in found.items()})
+    options = {
+        "schema": _schema(stored),
+        "include_file_paths": FILE,
+        "missing_columns": "insert",
+        "extra_columns": "ignore",
+        "cast_options": _CASTS,
+    }
+    step = math.ceil(len(paths) / _SCANS)
+    parts = (scan(paths[i : i + step], **options) for i in range(0, len(paths), step))
+    return _declared(pl.concat(parts), shape, stored)
 
 
 def _lines(paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
