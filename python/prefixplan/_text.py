@@ -31,6 +31,12 @@ class Dialect:
         quoted = f"{q}(?:[^{q}{e}]+|{e}.|{q}{q}){repeat}{q}"
         return f"(?s){d}(?:{quoted}|(?:[^{d}{q}{e}]+|{e}[^{d}]?){repeat})"
 
+    def simple_lines(self) -> tuple[str, str]:
+        """Lines without escapes, in which no field is quoted; and in which all are."""
+        d, q, e = _plain(self.delimiter), _plain(self.quote), _plain(self.escape)
+        text = f"[^{q}{e}]*"
+        return text, f"{q}{text}(?:{q}{d}{q}{text})*{q}"
+
     def null_field(self) -> str:
         """`null` as it is found, which is by splitting where there is no escape character."""
         return f"{self.delimiter if self.escape else ''}{self.null}"

@@ -1,7 +1,6 @@
 """A plan's files as a pyarrow dataset."""
 
 import functools
-import gzip
 import operator
 from typing import Any
 
@@ -54,9 +53,7 @@ def scan(
     store = store or Store.from_environment()
     files = _reading.with_data(plan.files(store))
     filesystem = filesystem or _filesystem(files, store)
-    if shape.format == "json":
-        filesystem = pyarrow.fs.PyFileSystem(_FinishedLines(filesystem))
-    format = _format(shape, files)
+    format = _format(shape, files, filesystem)
     keys = pa.schema(_type(shape.keys))
 
     @functools.cache
@@ -68,12 +65,17 @@ def scan(
 
     fragments = []
     for file in files:
-        path = _reading.engine_path(file.path).removeprefix("s3://")
         facts = [holds(*item) for item in file.values.items()] or [ds.scalar(True)]
         partition = functools.reduce(operator.and_, facts)
-        fragments.append(format.make_fragment(path, filesystem, partition, file_size=file.size))
+        fragments.append(
+            format.make_fragment(_path(file), filesystem, partition, file_size=file.size)
+        )
     schema = pa.schema([*_type(_stored(shape, fragments)), *keys])
     return ds.FileSystemDataset(fragments, schema, format, filesystem)
+
+
+def _path(file: File) -> str:
+    return _reading.engine_path(file.path).removeprefix("s3://")
 
 
 def _type(type: Type) -> pa.DataType:
@@ -108,28 +110,22 @@ def _stored(shape: Shape, fragments: list[ds.Fragment]) -> Type:
     return stored.substituted("timestamp", "date") if shape.format == "json" else stored
 
 
-class _FinishedLines(pyarrow.fs.FSSpecHandler):  # type: ignore[misc]
-    """Ends each file with a line break, as Arrow leaves an unfinished line out of a block."""
-
-    def open_input_file(self, path: str) -> pa.NativeFile:
-        with self.fs.open_input_stream(path, compression=None) as file:
-            finished = pa.BufferOutputStream()
-            finished.write(file.read_buffer())
-        finished.write(gzip.compress(b"\n") if _reading.is_gzip(path) else b"\n")
-        return pa.BufferReader(finished.getvalue())
-
-    def get_type_name(self) -> str:
-        return "prefixplan"
-
-    def normalize_path(self, path: str) -> str:
-        return path
+def _ends_its_line(file: File, filesystem: pyarrow.fs.FileSystem) -> bool:
+    with filesystem.open_input_stream(_path(file)) as stream:
+        return bool(stream.read().endswith(b"\n"))
 
 
-def _json_format(files: list[File]) -> ds.JsonFileFormat:
-    """Arrow reads as NULL any column that a file's first block lacks, so each file is one block."""
+def _json_format(files: list[File], filesystem: pyarrow.fs.FileSystem) -> ds.JsonFileFormat:
+    """Arrow reads as NULL any column that a file's first block lacks, so each file is one block.
+
+    A block of lines leaves out an unfinished one, and a block of values ends before a NaN.
+    """
     sizes = (file.size * (_GZIP_RATIO if _reading.is_gzip(file.path) else 1) for file in files)
-    block_size = min(max(sizes, default=0) + 2, 1 << 30)
-    return ds.JsonFileFormat(read_options=pyarrow.json.ReadOptions(block_size=block_size))
+    of_lines = all(_ends_its_line(file, filesystem) for file in _reading.samples(files))
+    return ds.JsonFileFormat(
+        read_options=pyarrow.json.ReadOptions(block_size=min(max(sizes, default=0) + 1, 1 << 30)),
+        parse_options=pyarrow.json.ParseOptions(newlines_in_values=not of_lines),
+    )
 
 
 def _csv_format(shape: Shape) -> ds.CsvFileFormat:
@@ -157,10 +153,10 @@ def _csv_format(shape: Shape) -> ds.CsvFileFormat:
     )
 
 
-def _format(shape: Shape, files: list[File]) -> ds.FileFormat:
+def _format(shape: Shape, files: list[File], filesystem: pyarrow.fs.FileSystem) -> ds.FileFormat:
     if shape.format == "parquet":
         return ds.ParquetFileFormat(read_options={"coerce_int96_timestamp_unit": "us"})
-    return _json_format(files) if shape.format == "json" else _csv_format(shape)
+    return _json_format(files, filesystem) if shape.format == "json" else _csv_format(shape)
 
 
 def _filesystem(files: list[File], store: Store) -> pyarrow.fs.FileSystem:

@@ -194,22 +194,28 @@ def _parquet(connection: Connection, shape: Shape, source: _Source) -> _Read:
     return sql.reader("parquet", source.patterns, raw, filename=True), stored
 
 
+def _unless_null(field: str, dialect: _text.Dialect) -> str:
+    return field if dialect.null is None else f"nullif({field}, {literal(dialect.null_field())})"
+
+
 def _fields(dialect: _text.Dialect) -> str:
-    """The fields of a line, with their markup."""
+    """The texts of a line's fields."""
+    split = f"string_split(line, {literal(dialect.delimiter)})"
     if not dialect.escape:
-        return f"string_split(line, {literal(dialect.delimiter)})"
+        return f"[{_unless_null('field', dialect)} FOR field IN {split}]"
     line = f"({literal(dialect.delimiter)} || line)"
     found = f"regexp_extract_all({line}, {literal(dialect.field())})"
+    text = (
+        rf"regexp_replace({_unless_null('field', dialect)}, {literal(dialect.markup())}, '\1', 'g')"
+    )
     error = f"error({literal(_text.STRAY_QUOTE)} || filename)"
-    return f"if(array_to_string({found}, '') = {line}, {found}, {error})"
-
-
-def _field_text(field: str, dialect: _text.Dialect) -> str:
-    if dialect.null is not None:
-        field = f"nullif({field}, {literal(dialect.null_field())})"
-    if not dialect.escape:
-        return field
-    return rf"regexp_replace({field}, {literal(dialect.markup())}, '\1', 'g')"
+    fields = f"if(array_to_string({found}, '') = {line}, [{text} FOR field IN {found}], {error})"
+    if not dialect.quote:
+        return fields
+    # Most lines need only be split, which is much quicker.
+    bare, quoted = (f"regexp_full_match(line, {literal(p)})" for p in dialect.simple_lines())
+    between = literal(dialect.quote + dialect.delimiter + dialect.quote)
+    return f"if({bare}, {split}, if({quoted}, string_split(line[2:-2], {between}), {fields}))"
 
 
 def _csv(_connection: Connection, shape: Shape, source: _Source) -> _Read:
@@ -228,7 +234,7 @@ def _csv(_connection: Connection, shape: Shape, source: _Source) -> _Read:
         filename=True,
     )
     rows = f"(SELECT *, {_fields(dialect)} AS fields FROM {lines} WHERE line IS NOT NULL)"
-    texts = (_field_text(f"fields[{i}]", dialect) for i, _ in enumerate(shape.data.names, 1))
+    texts = (f"fields[{i}]" for i, _ in enumerate(shape.data.names, 1))
     return f"(SELECT {', '.join(texts)}, filename FROM {rows})", shape.data.as_text(*SCALARS)
 
 

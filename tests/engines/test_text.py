@@ -47,6 +47,11 @@ def test_a_quote_is_doubled_or_escaped(rows, escape):
     assert found == [(i, value, "z") for i, value in enumerate(values)]
 
 
+def test_every_field_may_be_quoted(rows):
+    found = rows('",",","\n"",","\n"a,",""\n"b"",""c","d"\n', "x string, y string", CSV)
+    assert found == [("", ","), (",", ","), ("a,", ""), ('b","c', "d")]
+
+
 @without_arrow
 @pytest.mark.parametrize("line", ['"a\nb"', 'a"b', '"a"b', r'"a\"'])
 def test_a_stray_quote_is_an_error(rows, line):
@@ -143,7 +148,7 @@ def test_a_date_is_not_guessed(rows, day):
 
 @pytest.mark.parametrize("engine", ["duckdb", "arrow", "spark"])
 def test_json_may_hold_nan(rows):
-    first, second = rows('{"i": 1, "x": NaN}\n{"i": 2, "x": 0.5}', "i int, x double", JSON)
+    first, second = rows('{"i": 1, "x": NaN}\n{"i": 2, "x": 0.5}\n', "i int, x double", JSON)
     assert (first[0], math.isnan(first[1]), second) == (1, True, (2, 0.5))
 
 
