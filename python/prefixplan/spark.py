@@ -1,8 +1,10 @@
 """A plan's files as a Spark DataFrame, which Spark's own readers and executors scan."""
 
+import contextlib
 import json
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
@@ -17,6 +19,8 @@ from ._table import Table
 from ._types import INTEGERS, Names, Type, struct
 
 __all__ = ["scan"]
+
+_LISTING_TASKS = 16
 
 
 def scan(
@@ -36,7 +40,8 @@ def scan(
         return session.range(0).select(*nulls)
     paths = [_reading.engine_path(file.path) for file in files]
     read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
-    rows, values = read(session, shape, list(map(_pattern, paths)))
+    with _few_listing_tasks(session):
+        rows, values = read(session, shape, list(map(_pattern, paths)))
     data = rows.select(
         *(value.alias(name) for value, name in zip(values, shape.data.names, strict=True)),
         _path(rows).alias(FILE),
@@ -76,6 +81,18 @@ def _type_name(type: Type) -> str:
 
 
 # ---- Paths and their partitions ----
+
+
+@contextlib.contextmanager
+def _few_listing_tasks(session: SparkSession) -> Iterator[None]:
+    """Spark would start a task for each path, as if it were a folder to list."""
+    name = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
+    before = session.conf.get(name)
+    session.conf.set(name, _LISTING_TASKS)
+    try:
+        yield
+    finally:
+        session.conf.set(name, before)
 
 
 def _pattern(path: str) -> str:
