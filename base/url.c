@@ -31,3 +31,10 @@ void form_decode(Buffer *buffer, Text text) {
             buffer_put_char(buffer, ' ');
     }
 }
+
+bool path_has_dot_segment(Text path) {
+    for (Text segment; text_split(&path, '/', &segment);)
+        if (text_equal(segment, TEXT(".")) || text_equal(segment, TEXT("..")))
+            return true;
+    return false;
+}

@@ -7,3 +7,5 @@
 void url_encode(Buffer *buffer, Text text, bool keep_slashes);
 /* Decodes %XX, and '+' as a space. */
 void form_decode(Buffer *buffer, Text text);
+/* Whether a segment is "." or "..", which a URL or a file system would resolve. */
+bool path_has_dot_segment(Text path);

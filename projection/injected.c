@@ -1,5 +1,6 @@
 #include "projection/injected.h"
 
+#include "base/url.h"
 #include "projection/dictionary.h"
 
 static Rule *create_injected(Task *task, const RuleSource *source) {
@@ -29,10 +30,8 @@ const char *injected_refusal(Text value) {
     for (size_t i = 0; i < value.length; i++)
         if (text_control_length(text_from(value, i)))
             return "it holds a control character";
-    for (Text segment; text_split(&value, '/', &segment);)
-        if (text_equal(segment, TEXT(".")) || text_equal(segment, TEXT("..")))
-            return "a '.' or '..' segment would lead to another folder";
-    return NULL;
+    return path_has_dot_segment(value) ? "a '.' or '..' segment would lead to another folder"
+                                       : NULL;
 }
 
 static const char *explain_injected_miss(const Rule *rule, const Space *space, Text text,

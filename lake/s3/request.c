@@ -145,12 +145,11 @@ static bool set_identity(Request *request, const pfx_store_options *options) {
            SET(USERNAME, options->access_key) && SET(PASSWORD, options->secret_key);
 }
 
-/* An empty proxy keeps libcurl from looking for one in the environment. A key's ".." is part of its
- * name, and must not lead out of the bucket. */
+/* An empty proxy keeps libcurl from looking for one in the environment. */
 static bool set_transport(Request *request, const pfx_store_options *options) {
     return SET(PROXY, options->proxy ? options->proxy : "") &&
            SET(NOPROXY, options->no_proxy ? options->no_proxy : "") && SET(NOSIGNAL, 1L) &&
-           SET(PATH_AS_IS, 1L) && SET(TIMEOUT_MS, (long)MIN(options->timeout_ms, INT32_MAX)) &&
+           SET(TIMEOUT_MS, (long)MIN(options->timeout_ms, INT32_MAX)) &&
            SET(USERAGENT, "prefixplan/" PFX_VERSION) && SET(BUFFERSIZE, 65536L) &&
            (!options->ca_bundle || (SET(CAINFO, options->ca_bundle) && SET(CAPATH, NULL)));
 }

@@ -1,6 +1,7 @@
 /* Reads an object by ranges, so that memory is bounded and a retry repeats only one of them. */
 #include "lake/store/fetch.h"
 
+#include "base/url.h"
 #include "lake/s3/client.h"
 
 #include <fcntl.h>
@@ -27,6 +28,11 @@ static bool read_file(Fetch *fetch, const char *path, Text *part) {
 }
 
 static bool read_range(Fetch *fetch, Text *part) {
+    /* libcurl would resolve it, and newer releases cannot sign with CURLOPT_PATH_AS_IS. */
+    if (path_has_dot_segment(fetch->path))
+        return task_fail(&fetch->job->task, PFX_INVALID, NOWHERE,
+                         "cannot read %.*s: a '.' or '..' in its key could lead out of the bucket",
+                         SHOW(fetch->path));
     Request *request = &fetch->request;
     request->query.prefix = fetch->path;
     request->offset = fetch->offset;

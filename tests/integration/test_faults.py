@@ -152,8 +152,9 @@ def test_a_manifest_cannot_lead_to_another_bucket(run, server, tmp_path):
     table = tmp_path / "t.sql"
     table.write_text(definition("s3://lake/t", "k string"))
     environment = client_environment(server.endpoint)
-    run("index", "add", table, "s3://reports/manifest.json", env=environment, status=1)
-    assert [request.bucket for request in server.requests] == ["reports", "reports"]
+    done = run("index", "add", table, "s3://reports/manifest.json", env=environment, status=1)
+    assert "could lead out of the bucket" in done.stderr
+    assert [request.bucket for request in server.requests] == ["reports"]
 
 
 def test_headers_follow_the_options(ls, server):
