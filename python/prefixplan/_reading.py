@@ -1,5 +1,7 @@
 """What every reader needs to know of a table: its columns, its format and its files' paths."""
 
+import bisect
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -19,6 +21,8 @@ _T = TypeVar("_T")
 
 # The name of a temporary column, which holds each row's path.
 FILE = "prefixplan:file"
+
+_FILES_PER_PREFIX = 200  # from which one more listing costs less than a HEAD for each file
 
 
 class Shape:
@@ -58,6 +62,16 @@ def as_plan(source: Plan | Table, now: Time | None = None) -> Plan:
 def with_data(files: Iterable[File]) -> list[File]:
     """Athena passes over a file of no bytes, which most engines take for a damaged one."""
     return [file for file in files if file.size]
+
+
+def full_prefixes(plan: Plan, files: list[File]) -> list[str]:
+    """The plan's prefixes that hold files, if they are few and in S3; else none."""
+    most = len(files) // _FILES_PER_PREFIX
+    prefixes = list(itertools.islice(plan.prefixes(), most + 1)) if most else []
+    if len(prefixes) > most or not all(map(is_remote, prefixes)):
+        return []
+    paths = [file.path for file in files]
+    return [p for p in prefixes if paths[bisect.bisect(paths, p) % len(paths)].startswith(p)]
 
 
 def samples(files: list[_T]) -> list[_T]:

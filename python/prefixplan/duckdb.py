@@ -1,7 +1,5 @@
 """A plan's files as a DuckDB relation."""
 
-import bisect
-import itertools
 import json
 import re
 from dataclasses import dataclass
@@ -20,7 +18,6 @@ from ._types import INTEGERS, SCALARS, Names, Type
 
 __all__ = ["scan"]
 
-_FILES_PER_PREFIX = 200  # from which one more listing costs less than a HEAD for each file
 _FOLDER = "parse_dirpath(filename, 'forward_slash')"
 
 
@@ -54,7 +51,11 @@ def scan(
     if not files:
         nulls = (f"NULL::{type_name(type)} AS {identifier(n)}" for n, type in shape.row.fields)
         return connection.sql(f"SELECT {', '.join(nulls)} WHERE false")
-    prefixes = _full_prefixes(plan, files) if shape.format == "parquet" else []
+    # DuckDB sends a HEAD request for each Parquet file in S3 that it has not listed itself.
+    may_glob = shape.format == "parquet" and not re.search(
+        r"[*?\[\\]", "".join(f.path for f in files)
+    )
+    prefixes = _reading.full_prefixes(plan, files) if may_glob else []
     sql.authorize(connection, plan.table, files, store, prefixes)
     if prefixes and not sql.setting(connection, "s3_url_compatibility_mode"):
         sources = [_by_prefix(prefixes, files, [file for file in listed if not file.size])]
@@ -100,21 +101,6 @@ def _key_table(files: list[File]) -> str:
 def _by_name(connection: Connection, files: list[File]) -> _Source:
     patterns = sql.patterns(connection, _paths(files))
     return _Source(files, patterns, _reading.samples(patterns))
-
-
-def _full_prefixes(plan: Plan, files: list[File]) -> list[str]:
-    """The plan's prefixes that hold files, if they are few and DuckDB can list them; else none.
-
-    DuckDB sends a HEAD request for each Parquet file in S3 that it has not listed itself.
-    """
-    most = len(files) // _FILES_PER_PREFIX
-    prefixes = list(itertools.islice(plan.prefixes(), most + 1)) if most else []
-    if len(prefixes) > most or not all(map(_reading.is_remote, prefixes)):
-        return []
-    paths = [file.path for file in files]
-    if re.search(r"[*?\[\\]", "".join(paths)):
-        return []
-    return [p for p in prefixes if paths[bisect.bisect(paths, p) % len(paths)].startswith(p)]
 
 
 def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _Source:

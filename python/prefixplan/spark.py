@@ -1,11 +1,12 @@
 """A plan's files as a Spark DataFrame, which Spark's own readers and executors scan."""
 
-import contextlib
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as f
@@ -20,7 +21,10 @@ from ._types import INTEGERS, Names, Type, struct
 
 __all__ = ["scan"]
 
-_LISTING_TASKS = 16
+_PATHS_PER_TASK = 100
+
+_Read = tuple[DataFrame, list[Column]]
+_Reader = Callable[[list[str]], _Read]  # of patterns
 
 
 def scan(
@@ -34,14 +38,15 @@ def scan(
     plan = _reading.as_plan(source)
     shape = Shape(plan.table)
     session = session or SparkSession.active()
-    files = _reading.with_data(plan.files(store))
+    listed = list(plan.files(store))
+    files = _reading.with_data(listed)
     if not files:
         nulls = (f.lit(None).cast(_type_name(type)).alias(name) for name, type in shape.row.fields)
         return session.range(0).select(*nulls)
     paths = [_reading.engine_path(file.path) for file in files]
-    read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
-    with _few_listing_tasks(session):
-        rows, values = read(session, shape, list(map(_pattern, paths)))
+    format = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
+    read = partial(format, session, shape, list(map(_pattern, _reading.samples(paths))))
+    rows, values = _by_prefix(read, plan, listed) or _by_name(session, read, paths)
     data = rows.select(
         *(value.alias(name) for value, name in zip(values, shape.data.names, strict=True)),
         _path(rows).alias(FILE),
@@ -83,16 +88,25 @@ def _type_name(type: Type) -> str:
 # ---- Paths and their partitions ----
 
 
-@contextlib.contextmanager
-def _few_listing_tasks(session: SparkSession) -> Iterator[None]:
+def _by_name(session: SparkSession, read: _Reader, paths: list[str]) -> _Read:
     """Spark would start a task for each path, as if it were a folder to list."""
     name = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
     before = session.conf.get(name)
-    session.conf.set(name, _LISTING_TASKS)
+    session.conf.set(name, len(paths) // _PATHS_PER_TASK + 1)
     try:
-        yield
+        return read(list(map(_pattern, paths)))
     finally:
         session.conf.set(name, before)
+
+
+def _by_prefix(read: _Reader, plan: Plan, files: list[File]) -> _Read | None:
+    """This spares two HEAD requests a file, if Spark finds just these under the plan's prefixes."""
+    prefixes = _reading.full_prefixes(plan, files)
+    if not prefixes:
+        return None
+    rows, values = read([_pattern(_reading.engine_path(prefix)) for prefix in prefixes])
+    found = {"s3" + unquote(uri).removeprefix("s3a") for uri in rows.inputFiles()}
+    return (rows, values) if found == {_reading.engine_path(file.path) for file in files} else None
 
 
 def _pattern(path: str) -> str:
@@ -120,15 +134,15 @@ def _key_table(session: SparkSession, paths: list[str], files: list[File]) -> Da
 
 # ---- Formats. Each gives the rows as stored, and the declared columns' values from them. ----
 
-_Read = tuple[DataFrame, list[Column]]
-
 
 def _reader(session: SparkSession) -> DataFrameReader:
     # This keeps Spark from taking partitions of its own from the folders' names.
     return session.read.option("recursiveFileLookup", True).option("mode", "FAILFAST")
 
 
-def _parquet(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
+def _parquet(
+    session: SparkSession, shape: Shape, _samples: list[str], patterns: list[str]
+) -> _Read:
     rows = _reader(session).schema(_schema(shape.data)).parquet(*patterns)
     return rows, [rows[_identifier(name)] for name in shape.data.names]
 
@@ -179,7 +193,7 @@ def _field_text(field: Column, dialect: _text.Dialect) -> Column:
     return f.regexp_replace(field, dialect.markup(), "$1") if dialect.escape else field
 
 
-def _csv(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
+def _csv(session: SparkSession, shape: Shape, _samples: list[str], patterns: list[str]) -> _Read:
     dialect = _text.dialect(shape.table)
     lines = _lines(session, patterns, dialect).where("line != ''")
     rows = lines.withColumn("fields", _fields(lines, dialect))
@@ -195,8 +209,8 @@ def _names(type: Any) -> Names:
     return _names(type.elementType) if hasattr(type, "elementType") else {}
 
 
-def _json(session: SparkSession, shape: Shape, patterns: list[str]) -> _Read:
-    stored = shape.stored(_names(_reader(session).json(_reading.samples(patterns)).schema))
+def _json(session: SparkSession, shape: Shape, samples: list[str], patterns: list[str]) -> _Read:
+    stored = shape.stored(_names(_reader(session).json(samples).schema))
     stored = struct([(name, t if t.children else Type("string")) for name, t in stored.fields])
     rows = _reader(session).schema(_schema(stored)).json(patterns)
     columns = (rows[_identifier(name)] for name in stored.names)

@@ -1,6 +1,7 @@
-"""Where few prefixes hold many files, DuckDB lists them itself, and opens only the plan's data."""
+"""Where few prefixes hold many files, DuckDB and Spark list them, and read only the plan's data."""
 
 import prefixplan.duckdb
+import prefixplan.spark
 import pytest
 from generated import FORMATS, ordered, parquet, two_partitions
 from support.engines import connect_duckdb
@@ -12,11 +13,15 @@ EMPTY = ["k=1/empty", "k=1/sub_$folder$"]
 ROWS = [{"id": id, "k": 2 if id % 3 else 1} for id in range(210)]
 
 
+def table_among(put, others):
+    files = {f"{FOLDERS[id % 3]}{id}": parquet([{"id": id}]) for id in range(len(ROWS))}
+    return two_partitions(put("s3", files | others), "id bigint", FORMATS["parquet"])
+
+
 @pytest.fixture
 def table(put):
-    files = {f"{FOLDERS[id % 3]}{id}": parquet([{"id": id}]) for id in range(len(ROWS))}
-    files |= dict.fromkeys(FOREIGN + NOT_DATA, b"damaged") | dict.fromkeys(EMPTY, b"")
-    return two_partitions(put("s3", files), "id bigint", FORMATS["parquet"])
+    others = dict.fromkeys(FOREIGN + NOT_DATA, b"damaged") | dict.fromkeys(EMPTY, b"")
+    return table_among(put, others)
 
 
 def test_only_the_plan_s_data_is_opened_and_without_a_head(table):
@@ -43,3 +48,13 @@ def test_a_connection_without_globs_is_given_the_files(table):
     connection = connect_duckdb().execute("SET s3_url_compatibility_mode = true")
     relation = prefixplan.duckdb.scan(table, connection=connection)
     assert ordered(relation.to_arrow_table().to_pylist()) == ROWS
+
+
+def test_spark_lists_a_prefix_that_holds_only_the_plan_s_files(put, spark, monkeypatch):
+    table = table_among(put, dict.fromkeys(NOT_DATA, b"damaged") | {"k=1/empty": b""})
+    monkeypatch.delattr(prefixplan.spark, "_by_name")
+    assert ordered(prefixplan.spark.scan(table, session=spark).toArrow().to_pylist()) == ROWS
+
+
+def test_spark_is_given_the_files_where_others_lie_among_them(table, spark):
+    assert ordered(prefixplan.spark.scan(table, session=spark).toArrow().to_pylist()) == ROWS
