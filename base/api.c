@@ -69,7 +69,7 @@ size_t pfx_printable_length(const char *text, size_t length) {
 
 pfx_status pfx_cursor_next(pfx_cursor *cursor, const char **text, size_t *length) {
     if (__builtin_expect(cursor->replay.next != cursor->replay.end, true))
-        return cursor_replay(cursor, text, length);
+        return cursor_replay(cursor, cursor->replay, text, length);
     return cursor->next(cursor, text, length);
 }
 

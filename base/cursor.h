@@ -33,13 +33,17 @@ static inline ptrdiff_t cursor_replays_left(const pfx_cursor *cursor) {
     return cursor->replay.next ? cursor->replay.end - cursor->replay.next : 0;
 }
 
-/* Gives the next of them. */
-static inline pfx_status cursor_replay(pfx_cursor *cursor, const char **text, size_t *length) {
-    Replay now = cursor->replay;
-    cursor->replay.next++;
+/* Gives the next of `now`, which is the cursor's replay or is about to be. */
+static inline pfx_status cursor_replay(pfx_cursor *cursor, Replay now, const char **text,
+                                       size_t *length) {
+    enum { HALF = sizeof(Ending) / 2 };
+    size_t ending = now.next->length;
+    cursor->replay.next = now.next + 1;
     *text = now.text;
-    *length = now.stem + now.next->length;
-    memcpy(now.text + now.stem, now.next, sizeof(Ending));
+    *length = now.stem + ending;
+    memcpy(now.text + now.stem, now.next->text, HALF);
+    if (__builtin_expect(ending >= HALF, false))
+        memcpy(now.text + now.stem + HALF, (const char *)now.next + HALF, HALF);
     return PFX_OK;
 }
 

@@ -178,10 +178,12 @@ static pfx_status next_location(pfx_cursor *cursor, const char **text, size_t *l
         (cursor->task.spent += last->capacity) >= cursor->task.next_check)
         return turn_and_show(cursor, text, length);
     wheel->next++;
-    cursor->replay.next = (const Ending *)last->first->text.data;
-    cursor->replay.stem = last->offset = wheel->offset + face->text.length;
-    memcpy(cursor->replay.text + wheel->offset, face->text.data, CHUNK);
-    return cursor_replay(cursor, text, length);
+    Replay replay = {.next = (const Ending *)last->first->text.data,
+                     .text = cursor->replay.text,
+                     .stem = wheel->offset + face->text.length};
+    cursor->replay.stem = last->offset = replay.stem;
+    memcpy(replay.text + wheel->offset, face->text.data, CHUNK);
+    return cursor_replay(cursor, replay, text, length);
 }
 
 static const pfx_partition *current_partition(pfx_cursor *cursor) {

@@ -154,7 +154,8 @@ static pfx_status next_location(pfx_cursor *cursor, const char **text, size_t *l
     queue_endings(lister, rows);
     cursor->replay.next = lister->queue;
     cursor->replay.end = lister->queue + (rows.end - rows.first);
-    return deliver(lister) == PFX_OK ? cursor_replay(cursor, text, length) : cursor->task.status;
+    return deliver(lister) == PFX_OK ? cursor_replay(cursor, cursor->replay, text, length)
+                                     : cursor->task.status;
 }
 
 static const pfx_partition *current_partition(pfx_cursor *cursor) {
