@@ -238,6 +238,8 @@ def main() -> None:
         sys.exit(__doc__)
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         del os.environ[name]
+    # Polars would pace both sides at 1,000 requests a second, and learn more from earlier runs.
+    os.environ.setdefault("POLARS_CLOUD_INIT_RATE", "5500")
     if "planning" in parts:
         compare_planning()
     if names := [name for name in parts if name in ENGINES]:

@@ -81,6 +81,8 @@ def samples(files: list[_T]) -> list[_T]:
 
 def engine_path(path: str) -> str:
     """An "s3://" URI whatever the table's scheme for S3, or else an absolute path."""
+    if path.startswith("s3://"):
+        return path
     scheme = re.match(r"(?i)(file|s3[an]?):(//)?(?=.)", path)
     rest = path[scheme.end() :] if scheme else path
     if scheme and scheme[1].lower() != "file":

@@ -25,7 +25,7 @@ _FOLDER = "parse_dirpath(filename, 'forward_slash')"
 class _Source:
     """Files that one call reads."""
 
-    files: list[File]
+    folders: dict[str, File]
     patterns: list[str]
     samples: list[str]  # patterns
     condition: str = "true"  # that keeps DuckDB from opening whatever else the patterns match
@@ -75,7 +75,7 @@ def _select(connection: Connection, shape: Shape, source: _Source) -> str:
     columns = (f"{v} AS {identifier(n)}" for v, n in zip(values, shape.row.names, strict=True))
     return (
         f"SELECT {', '.join(columns)} FROM {rows} AS data({', '.join([*names, 'filename'])}) "
-        f"JOIN {_key_table(source.files)} ON {_FOLDER} = texts[1] WHERE {source.condition}"
+        f"JOIN {_key_table(source.folders)} ON {_FOLDER} = texts[1] WHERE {source.condition}"
     )
 
 
@@ -92,15 +92,15 @@ def _folders(files: list[File]) -> dict[str, File]:
     return {_reading.engine_path(folder + "/")[:-1]: file for folder, file in found.items()}
 
 
-def _key_table(files: list[File]) -> str:
+def _key_table(folders: dict[str, File]) -> str:
     """A row for each folder: a list of it and its keys' values. JSON parses faster than SQL."""
-    rows = [[folder, *_reading.key_texts(file)] for folder, file in _folders(files).items()]
+    rows = [[folder, *_reading.key_texts(file)] for folder, file in folders.items()]
     return f"""(SELECT unnest(from_json({literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
 
 
 def _by_name(connection: Connection, files: list[File]) -> _Source:
     patterns = sql.patterns(connection, _paths(files))
-    return _Source(files, patterns, _reading.samples(patterns))
+    return _Source(_folders(files), patterns, _reading.samples(patterns))
 
 
 def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _Source:
@@ -109,13 +109,13 @@ def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _So
     DuckDB tests the condition on each name that it lists, where only an ENUM is a quick set.
     """
     patterns = [f"{_reading.engine_path(prefix)}**/[!_.]*" for prefix in prefixes]
-    folders = ", ".join(map(literal, _folders(files)))
-    condition = f"TRY_CAST({_FOLDER} AS ENUM({folders})) IS NOT NULL"
+    folders = _folders(files)
+    condition = f"TRY_CAST({_FOLDER} AS ENUM({', '.join(map(literal, folders))})) IS NOT NULL"
     condition += " AND NOT suffix(filename, '_$folder$')"
     if empty:
         names = ", ".join(map(literal, set(_paths(empty))))
         condition += f" AND TRY_CAST(filename AS ENUM({names})) IS NULL"
-    return _Source(files, patterns, _paths(_reading.samples(files)), condition)
+    return _Source(folders, patterns, _paths(_reading.samples(files)), condition)
 
 
 # ---- Values ----
