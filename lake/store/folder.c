@@ -50,7 +50,21 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* A location may spell a folder as "a//", "a/./" or "a/b/../". Every folder has these names, but
+ * they are entered only on the way to a target. */
+static const char *const DETOURS[] = {"/", "./", "../"};
+
+static bool is_detour(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(DETOURS); i++)
+        if (name == DETOURS[i])
+            return true;
+    return false;
+}
+
 static bool read_names(Tree *tree, DIR *stream, Folder *folder) {
+    for (size_t i = 0; i < COUNT_OF(DETOURS); i++)
+        if (!PUSH(&tree->names, folder->names, DETOURS[i]))
+            return task_out_of_memory(&tree->job->task);
     const struct dirent *item;
     while (errno = 0, (item = readdir(stream))) {
         if (!strcmp(item->d_name, ".") || !strcmp(item->d_name, ".."))
@@ -70,11 +84,11 @@ static bool read_names(Tree *tree, DIR *stream, Folder *folder) {
     return true;
 }
 
-static bool push_folder(Tree *tree, DIR *stream) {
+static bool push_folder(Tree *tree, DIR *stream, bool by_detour) {
     struct stat status;
     if (fstat(dirfd(stream), &status) != 0)
         return job_fail_on_path(tree->job, system_path(tree));
-    for (const Folder *outer = tree->open; outer; outer = outer->parent)
+    for (const Folder *outer = tree->open; outer && !by_detour; outer = outer->parent)
         if (outer->device == status.st_dev && outer->inode == status.st_ino)
             return true; /* a link back up, whose files are listed where they really are */
     Folder folder = {.parent = tree->open,
@@ -90,33 +104,33 @@ static bool push_folder(Tree *tree, DIR *stream) {
     return read_names(tree, stream, pushed);
 }
 
-static bool enter_folder(Tree *tree) {
+static bool enter_folder(Tree *tree, bool by_detour) {
     DIR *stream = opendir(system_path(tree));
     if (!stream)
         return is_absent(errno) || job_fail_on_path(tree->job, system_path(tree));
-    bool ok = push_folder(tree, stream);
+    bool ok = push_folder(tree, stream, by_detour);
     closedir(stream);
     return ok;
 }
 
-static bool is_wanted(Tree *tree, Text path, bool folder) {
+static bool is_wanted(Tree *tree, Text path, bool folder, bool by_detour) {
     Text target;
     if (!guide_seek(tree->guide, path, &target))
         return false;
-    if (!text_starts_with(path, target))
+    if (by_detour || !text_starts_with(path, target))
         return folder && text_starts_with(target, path);
     return !folder || path.length == target.length || !guide_rules_out(tree->guide, path);
 }
 
 /* Looks at the tree's path. True if it is a file to give. */
-static bool visit(Tree *tree, Entry *entry) {
+static bool visit(Tree *tree, bool by_detour, Entry *entry) {
     Text path = buffer_text(&tree->path);
     bool folder = text_ends_with(path, TEXT("/"));
     struct stat status;
-    if (!is_wanted(tree, path, folder))
+    if (!is_wanted(tree, path, folder, by_detour))
         return false;
     if (folder) {
-        enter_folder(tree);
+        enter_folder(tree, by_detour);
         return false;
     }
     if (stat(system_path(tree), &status) != 0)
@@ -137,10 +151,11 @@ static bool next_file(Source *source, Entry *entry) {
         if (++tree->visited % PROGRESS_INTERVAL == 0)
             job_report_progress(tree->job);
         tree->path.length = folder->path_length;
-        buffer_put(&tree->path, text_of(folder->names.items[folder->next++]));
+        const char *name = folder->names.items[folder->next++];
+        buffer_put(&tree->path, text_of(name));
         if (source->arena.failed)
             return task_out_of_memory(&tree->job->task);
-        if (visit(tree, entry))
+        if (visit(tree, is_detour(name), entry))
             return true;
     }
     return false;
@@ -180,7 +195,7 @@ Source *folder_source(Guide *guide, Text scope) {
     tree->job = job;
     tree->names = arena_start(job->arena.allocator, NULL, 0);
     tree->path.arena = &tree->source.arena;
-    if (check_root(tree, scope) && move_to(tree, scope) && enter_folder(tree))
+    if (check_root(tree, scope) && move_to(tree, scope) && enter_folder(tree, false))
         return &tree->source;
     close_tree(&tree->source);
     return NULL;

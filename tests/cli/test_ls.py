@@ -53,6 +53,14 @@ def test_a_relative_location_starts_at_the_working_folder(run, lake):
     assert run("ls", "-", input=ddl, cwd=lake.parent).stdout == f"t/{DAY}/a\n"
 
 
+@pytest.mark.parametrize("last", [2, 20000])
+def test_a_layout_may_double_a_slash(run, lake, last):
+    write_files(lake, {"1/x/a": 1, "2/x/a": 1})
+    rules = {"n_type": "integer", "n_range": f"1,{last}", "template": f"{lake}/${{n}}//x"}
+    done = run("ls", "-", input=definition(str(lake), "n int", **rules))
+    assert listed(done, lake) == ["1//x/a", "2//x/a"]
+
+
 def test_json_has_sizes_and_typed_values(run, lake):
     write_files(lake, {"07/a": 3})
     rules = {"n_type": "integer", "n_range": "1,9", "n_digits": "2", "template": f"{lake}/${{n}}"}

@@ -103,6 +103,17 @@ def test_custom_locations_are_measured_where_they_are(run, table, lake, indexed)
     }
 
 
+@pytest.mark.parametrize("detour", ["//", "/./", "/other/../"])
+def test_a_location_that_takes_a_detour_is_not_dropped(run, table, lake, indexed, detour):
+    write_files(lake, {"far/a/x": 1, "far/b/x": 2, "far/other/_": 0})
+    adds = [f"PARTITION (shop='{k}', month=9) LOCATION '{lake}/far{detour}{k}'" for k in "ab"]
+    adds.append(f"PARTITION (shop='c', month=9) LOCATION '{lake}/gone'")
+    run("index", "add", table, input=f"ALTER TABLE t ADD {' '.join(adds)}")
+    run("sync", table, "month = 9", "--drop")
+    assert indexed() == {f"far{detour}a/": (1, 1), f"far{detour}b/": (1, 2)}
+    assert run("ls", table, "--count").stdout == "2\n"
+
+
 def test_spellings_nulls_and_strays(run, table, lake, indexed):
     names = ["shop=a/month=01/", "shop=a%2Fb/month=1/", "shop=__HIVE_DEFAULT_PARTITION__/month=1/"]
     write_files(lake, {f"{name}x": 1 for name in [*names, "shop=a/", "_"]})
