@@ -110,7 +110,7 @@ static bool reserve_faces(Arena *arena, Wheel *wheel) {
 /* Gives the wheel the values that a node keeps. False if memory has run out. */
 __attribute__((noinline)) static bool load_wheel(Odometer *odometer, Wheel *wheel,
                                                  const Node *node) {
-    bool tests_key = odometer->wheels + node->level == wheel && node->run_count;
+    bool tests_key = node->level == wheel - odometer->wheels && node->run_count;
     wheel->whole.child = node;
     wheel->run = tests_key ? node->runs : &wheel->whole;
     wheel->runs_end = wheel->run + (tests_key ? node->run_count : 1);
