@@ -58,6 +58,21 @@ void *arena_alloc_block(Arena *arena, size_t size) {
     return piece;
 }
 
+void *arena_fill_in_parts(Arena *arena, char *piece, const char *from, size_t size) {
+    for (size_t done = 0; done < size; done += ARENA_FILL_PART) {
+        if (!arena->failed && arena->cancel.requested)
+            arena->failed = arena->cancelled = arena->cancel.requested(arena->cancel.context);
+        if (arena->failed)
+            return NULL;
+        size_t part = MIN(size - done, ARENA_FILL_PART);
+        if (from)
+            memcpy(piece + done, from + done, part);
+        else
+            memset(piece + done, 0, part);
+    }
+    return piece;
+}
+
 void arena_release_blocks(Arena *arena, const ArenaBlock *kept) {
     while (arena->blocks != kept) {
         ArenaBlock *block = arena->blocks;
@@ -96,11 +111,10 @@ bool list_grow(Arena *arena, void *items_address, size_t *capacity, size_t item_
     void *items;
     memcpy(&items, items_address, sizeof items);
     size_t larger = MAX(2 * *capacity, FIRST_CAPACITY);
-    void *moved = arena_array(arena, larger, item_size);
+    void *moved =
+        arena_fill(arena, arena_array(arena, larger, item_size), items, *capacity * item_size);
     if (!moved)
         return false;
-    if (*capacity)
-        memcpy(moved, items, *capacity * item_size);
     memcpy(items_address, &moved, sizeof moved);
     *capacity = larger;
     return true;

@@ -20,7 +20,9 @@ typedef struct {
     ArenaBlock *blocks; /* the newest first */
     ArenaBlock *spare;  /* released, and kept so that a loop does not allocate on every turn */
     pfx_allocator allocator;
-    bool failed; /* sticky: a caller may pass NULL up and leave the report to task_finish */
+    pfx_cancel cancel; /* polled by arena_fill */
+    bool failed;       /* sticky: a caller may pass NULL up and leave the report to task_finish */
+    bool cancelled;    /* that is why it failed */
 } Arena;
 
 typedef struct {
@@ -49,9 +51,23 @@ static inline void *arena_array(Arena *arena, size_t count, size_t size) {
     return arena_alloc(arena, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
 }
 
+enum { ARENA_FILL_PART = 1 << 20 };
+
+void *arena_fill_in_parts(Arena *arena, char *piece, const char *from, size_t size);
+
+/* Copies into a new piece, or zeroes it if `from` is NULL. Fresh pages are slow to touch, so a
+ * large fill can be cancelled. Returns the piece, or NULL if that is NULL or the arena has failed
+ * on it. */
+static inline void *arena_fill(Arena *arena, void *piece, const void *from, size_t size) {
+    if (!piece)
+        return NULL;
+    if (size > ARENA_FILL_PART)
+        return arena_fill_in_parts(arena, piece, from, size);
+    return from ? memcpy(piece, from, size) : memset(piece, 0, size);
+}
+
 static inline void *arena_zeroed(Arena *arena, size_t count, size_t size) {
-    void *piece = arena_array(arena, count, size);
-    return piece ? memset(piece, 0, count * size) : NULL;
+    return arena_fill(arena, arena_array(arena, count, size), NULL, count * size);
 }
 
 #define NEW(arena, Type) ((Type *)arena_zeroed(arena, 1, sizeof(Type)))

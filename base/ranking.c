@@ -81,7 +81,7 @@ size_t ranking_apply(Task *task, const Ranking *ranking, void *items, size_t siz
     char *sorted = arena_array(task->arena, ranks.count, size), *given = items;
     for (size_t i = 0; sorted && i < ranks.count && task_keep_alive(task, i); i++)
         memcpy(sorted + i * size, given + ranks.numbers[i] * size, size);
-    for (size_t i = 0; task_ok(task) && i < ranks.count && task_keep_alive(task, i); i++)
+    for (size_t i = 0; sorted && task_ok(task) && i < ranks.count && task_keep_alive(task, i); i++)
         memcpy(given + i * size, sorted + i * size, size);
     arena_release(task->arena, mark);
     return task_ok(task) ? ranks.count : 0;

@@ -57,7 +57,8 @@ bool task_out_of_memory(Task *task) {
 
 pfx_status task_finish(Task *task) {
     if (task->status == PFX_OK && task->arena->failed)
-        task->status = error_out_of_memory(task->error);
+        task->status = task->arena->cancelled ? error_set(task->error, PFX_CANCELLED, "cancelled")
+                                              : error_out_of_memory(task->error);
     return task->status;
 }
 

@@ -140,11 +140,9 @@ uint64_t text_hash(Text text) {
 }
 
 Text text_copy(Arena *arena, Text text) {
-    char *copy = arena_alloc(arena, text.length + 1);
+    char *copy = arena_fill(arena, arena_alloc(arena, text.length + 1), text.data, text.length);
     if (!copy)
         return (Text){0};
-    if (text.length)
-        memcpy(copy, text.data, text.length);
     copy[text.length] = '\0';
     return (Text){copy, text.length};
 }

@@ -1,8 +1,7 @@
 /* Builds the parts of a statement, and tells the names of CTEs from those of tables. */
+#include "base/ranking.h"
 #include "base/sort.h"
 #include "grammar/tree.h"
-
-#include <stdlib.h>
 
 Syntax *tree_part(Tree *tree, Part part, const Syntax *const *args, size_t count) {
     return with_number(tree_infix(tree, SYNTAX_STATEMENT, args, count), part);
@@ -48,10 +47,17 @@ Syntax *tree_query(Tree *tree, const Syntax *with, const Syntax *body, const Syn
     return query;
 }
 
-static int compare_mentions(const void *left, const void *right) {
-    const Mention *a = left, *b = right;
+static uint64_t mention_key(const void *mentions, uint32_t i) {
+    return ranking_key(((const Mention *)mentions)[i].name, 0);
+}
+
+/* Never 0, because a ranking drops repeats. */
+static int compare_mentions(const void *mentions, uint32_t left, uint32_t right) {
+    const Mention *a = (const Mention *)mentions + left, *b = (const Mention *)mentions + right;
     int order = text_compare(a->name, b->name);
-    return order ? order : (a->start > b->start) - (a->start < b->start);
+    if (order)
+        return order;
+    return (a->start == b->start ? left < right : a->start < b->start) ? -1 : 1;
 }
 
 /* Sorted, the mentions of one name are in the order of the text, and the stretches of its CTEs
@@ -59,10 +65,10 @@ static int compare_mentions(const void *left, const void *right) {
 static Syntax *resolve_tables(Tree *tree) {
     Syntax *tables = tree_empty_list(tree);
     Mention *mentions = tree->mentions.items;
-    if (!mentions)
-        return tables;
-    qsort(mentions, tree->mentions.count, sizeof *mentions, compare_mentions);
-    for (size_t i = 0, open = 0; i < tree->mentions.count; i++) {
+    Task *task = tree->reader.task;
+    Ranking by_name = {tree->mentions.count, mention_key, compare_mentions, mentions};
+    size_t count = ranking_apply(task, &by_name, mentions, sizeof *mentions);
+    for (size_t i = 0, open = 0; i < count && task_keep_alive(task, i); i++) {
         Mention mention = mentions[i];
         while (open && (mentions[open - 1].end <= mention.start ||
                         !text_equal(mentions[open - 1].name, mention.name)))

@@ -25,11 +25,11 @@ Syntax *tree_append(Tree *tree, Syntax *list, const Syntax *item) {
         return NULL;
     size_t count = list->count;
     if (!count || (count >= LEAST_ROOM && !(count & (count - 1)))) {
-        const Syntax **args =
-            NEW_ARRAY(tree->reader.task->arena, const Syntax *, MAX(2 * count, LEAST_ROOM));
-        if (!args)
+        Arena *arena = tree->reader.task->arena;
+        const Syntax **args = NEW_ARRAY(arena, const Syntax *, MAX(2 * count, LEAST_ROOM));
+        if (!arena_fill(arena, args, list->args, count * sizeof *args))
             return NULL;
-        list->args = count ? memcpy(args, list->args, count * sizeof *args) : args;
+        list->args = args;
     }
     list->args[list->count++] = item;
     list->span = reader_since(&tree->reader, list->span);
@@ -172,7 +172,7 @@ Syntax *tree_case(Tree *tree, Span first, const Syntax *operand, Syntax *branche
         const Syntax *wanted = branches->args[i];
         Syntax *test =
             syntax_create(tree->reader.task, SYNTAX_COMPARE, wanted->span, ARGS(operand, wanted));
-        if (!with_number(test, COMPARE_EQUAL))
+        if (!with_number(test, COMPARE_EQUAL) || !task_keep_alive(tree->reader.task, i / 2))
             return NULL;
         branches->args[i] = test;
         branches->depth = MAX(branches->depth, test->depth);

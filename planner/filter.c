@@ -35,6 +35,7 @@ pfx_status pfx_filter_parse(pfx_filter **filter, const char *sql, size_t length,
     if (status != PFX_OK)
         return status;
     task.arena = &(*filter)->arena;
+    task.arena->cancel = task.cancel;
     if (read_sql(&task, *filter, (Text){sql, length}))
         return PFX_OK;
     status = task_finish(&task);

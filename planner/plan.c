@@ -57,6 +57,7 @@ static pfx_plan *open_plan(const pfx_table *table, const pfx_plan_options *optio
         options->allocator.resize ? options->allocator : table->arena.allocator;
     pfx_plan *plan = handle_create(allocator, sizeof *plan, PLAN_ROOM);
     if (plan) {
+        plan->arena.cancel = options->cancel;
         plan->table = table;
         plan->index = options->index;
         plan->budget = options->budget ? options->budget : DEFAULT_BUDGET;

@@ -94,7 +94,7 @@ static bool unify_choices(Binder *binder, Operands values, Span span, Type *type
             *instead = unknown_because(binder, value, TYPE(TYPE_OTHER), span);
             return false;
         }
-        if (!(values.items[i] = coerce(binder, value, *type)))
+        if (!(values.items[i] = coerce(binder, value, *type)) || !task_keep_alive(binder->task, i))
             return false;
     }
     return true;
@@ -125,6 +125,8 @@ const Expr *make_case(Binder *binder, Operands operands, Span span) {
     for (size_t i = 0; i < count; i++) {
         values.items[i] = operands.items[MIN(2 * i + 1, operands.count - 1)];
         if (i + 1 < count && !(operands.items[2 * i] = as_condition(binder, operands.items[2 * i])))
+            return NULL;
+        if (!task_keep_alive(binder->task, i))
             return NULL;
     }
     Type type;

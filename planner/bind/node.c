@@ -11,6 +11,8 @@ Expr *expr_create(Binder *binder, ExprKind kind, Type type, Span span, Operands 
     bool opaque = kind == EXPR_UNKNOWN;
     for (size_t i = 0; i < operands.count; i++) {
         const Expr *operand = operands.items[i];
+        if (!task_keep_alive(binder->task, i))
+            return NULL;
         keys |= operand->keys;
         size += operand->size;
         depth = MAX(depth, operand->depth + 1U);

@@ -41,6 +41,8 @@ bool find_common_type(Binder *binder, Operands operands, Type *common, const Exp
     for (int untyped = 0; untyped <= 1; untyped++) {
         for (size_t i = 0; i < operands.count; i++) {
             const Expr *operand = operands.items[i];
+            if (!task_keep_alive(binder->task, i))
+                return false;
             if ((operand->form == FORM_UNTYPED) != untyped || operand->type.kind == TYPE_OTHER)
                 continue;
             if (untyped && !(operand = operands.items[i] = settle(binder, operand, *common)))

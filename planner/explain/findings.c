@@ -45,7 +45,7 @@ static void review(Explanation *explanation, const Expr *condition, size_t *visi
     for (size_t i = 0; i < conjuncts.count; i++) {
         const Expr *conjunct = conjuncts.items[i];
         bool is_logic = conjunct->kind == EXPR_OR || conjunct->kind == EXPR_NOT;
-        for (size_t j = 0; is_logic && j < conjunct->count; j++)
+        for (size_t j = 0; is_logic && *visits_left && j < conjunct->count; j++)
             review(explanation, conjunct->args[j], visits_left);
     }
 }

@@ -9,7 +9,7 @@ const Expr *first_unknown(const Expr *expr) {
     while (expr && expr->kind != EXPR_UNKNOWN) {
         const Expr *parent = expr;
         expr = NULL;
-        for (size_t i = 0; !expr && i < parent->count; i++)
+        for (size_t i = 0; !expr && parent->opaque && i < parent->count; i++)
             if (parent->args[i]->opaque)
                 expr = parent->args[i];
     }

@@ -76,7 +76,9 @@ Ordinals probe_ordinals(Probe *probe, const Node *node, unsigned level, uint64_t
         node = diagram_project(&probe->diagram, node, UINT64_C(1) << level);
     if (!node->run_count && node != TERMINAL(NO))
         add_stretch(&probe->arena, &ordinals, 0, space->last);
-    for (size_t i = 0; i < node->run_count && node_run_first(node, i) <= space->last; i++)
+    for (size_t i = 0; i < node->run_count && node_run_first(node, i) <= space->last &&
+                       task_keep_alive(&probe->task, i);
+         i++)
         if (node->runs[i].child != TERMINAL(NO))
             add_stretch(&probe->arena, &ordinals, node_run_first(node, i),
                         MIN(node->runs[i].last, space->last));

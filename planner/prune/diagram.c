@@ -50,7 +50,7 @@ static bool grow_buckets(Diagram *diagram) {
     Node **buckets = arena_zeroed(diagram->task->arena, count, sizeof *buckets);
     if (!buckets)
         return false;
-    for (size_t i = 0; i < diagram->bucket_count; i++)
+    for (size_t i = 0; i < diagram->bucket_count && task_keep_alive(diagram->task, i); i++)
         for (Node *node = diagram->buckets[i], *next; node; node = next) {
             next = node->next_in_bucket;
             node->next_in_bucket = buckets[node->hash & (count - 1)];
@@ -66,6 +66,8 @@ static const Node *intern(Diagram *diagram, unsigned level, const Run *runs, siz
     uint64_t hash = level;
     unsigned verdicts = 0;
     for (size_t i = 0; i < count; i++) {
+        if (!task_keep_alive(diagram->task, i))
+            return give_up(diagram, TERMINAL(YES));
         hash = mix(hash + (uintptr_t)runs[i].child, runs[i].last);
         verdicts |= runs[i].child->verdicts;
     }
@@ -76,13 +78,14 @@ static const Node *intern(Diagram *diagram, unsigned level, const Run *runs, siz
         if (node->hash == hash && node->level == level && node->run_count == count &&
             !memcmp(node->runs, runs, count * sizeof *runs))
             return node;
-    Node *node = arena_alloc(diagram->task->arena, sizeof *node + count * sizeof *runs);
-    if (!node)
+    Arena *arena = diagram->task->arena;
+    Node *node = arena_alloc(arena, sizeof *node + count * sizeof *runs);
+    if (!node || !arena_fill(arena, node + 1, runs, count * sizeof *runs))
         return give_up(diagram, TERMINAL(YES));
     *node = (Node){.level = (uint8_t)level,
                    .verdicts = (uint8_t)verdicts,
                    .run_count = (uint32_t)count,
-                   .runs = memcpy(node + 1, runs, count * sizeof *runs),
+                   .runs = (const Run *)(node + 1),
                    .next_in_bucket = *bucket,
                    .hash = hash};
     diagram->node_count++;
@@ -118,7 +121,7 @@ static const Node *close_out_of_order(Diagram *diagram, size_t opened, unsigned 
 
 const Node *diagram_close(Diagram *diagram, size_t opened, unsigned level) {
     size_t count = diagram->open_runs.count - opened;
-    if (diagram->task->arena->failed) {
+    if (!task_ok(diagram->task)) {
         diagram->open_runs.count = opened;
         return give_up(diagram, TERMINAL(YES));
     }
@@ -155,7 +158,7 @@ static bool grow_memos(Diagram *diagram) {
     Memo *memos = arena_zeroed(diagram->task->arena, capacity, sizeof *memos);
     if (!memos)
         return false;
-    for (size_t i = 0; i < diagram->memo_capacity; i++)
+    for (size_t i = 0; i < diagram->memo_capacity && task_keep_alive(diagram->task, i); i++)
         if (diagram->memos[i].node)
             *memo_slot(memos, capacity, diagram->memos[i]) = diagram->memos[i];
     diagram->memos = memos;
@@ -201,11 +204,11 @@ static const Node *merge_runs(Diagram *diagram, Operation operation, const Node 
     const Run whole_a = {end, a}, *left = a->level == level ? a->runs : &whole_a;
     const Run whole_b = {end, b}, *right = b->level == level ? b->runs : &whole_b;
     size_t opened = diagram_open(diagram);
-    for (;;) {
+    for (size_t turn = 0;; turn++) {
         uint64_t last = MIN(left->last, right->last);
         diagram_add_run(diagram, opened, last,
                         diagram_apply(diagram, operation, left->child, right->child));
-        if (last == end)
+        if (last == end || !task_keep_alive(diagram->task, turn))
             return remember(diagram, key, diagram_close(diagram, opened, level));
         left += left->last == last;
         right += right->last == last;
@@ -220,13 +223,16 @@ const Node *diagram_apply(Diagram *diagram, Operation operation, const Node *a, 
     return merge_runs(diagram, operation, a, b);
 }
 
-static const Node *join_projections(Diagram *diagram, const Run *runs, size_t count,
+static const Node *join_projections(Diagram *diagram, const Node *node, size_t first, size_t end,
                                     uint64_t levels) {
-    if (count == 1)
-        return diagram_project(diagram, runs->child, levels);
-    const Node *first = join_projections(diagram, runs, count / 2, levels);
-    return diagram_apply(diagram, JOIN, first,
-                         join_projections(diagram, runs + count / 2, count - count / 2, levels));
+    if (end - first == 1)
+        return diagram_project(diagram, node->runs[first].child, levels);
+    size_t middle = first + (end - first) / 2;
+    if (!task_ok(diagram->task) || !task_keep_alive(diagram->task, middle))
+        return give_up(diagram, TERMINAL(YES));
+    const Node *earlier = join_projections(diagram, node, first, middle, levels);
+    return diagram_apply(diagram, JOIN, earlier,
+                         join_projections(diagram, node, middle, end, levels));
 }
 
 const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels) {
@@ -239,8 +245,7 @@ const Node *diagram_project(Diagram *diagram, const Node *node, uint64_t levels)
     if (!pay_for(diagram, node->run_count))
         return give_up(diagram, TERMINAL(YES));
     if (!(levels >> node->level & 1))
-        return remember(diagram, key,
-                        join_projections(diagram, node->runs, node->run_count, levels));
+        return remember(diagram, key, join_projections(diagram, node, 0, node->run_count, levels));
     size_t opened = diagram_open(diagram);
     for (size_t i = 0; i < node->run_count; i++)
         diagram_add_run(diagram, opened, node->runs[i].last,

@@ -18,16 +18,18 @@ static const Node *neutral(Operation operation) {
 }
 
 static const Node *fold_halves(Diagram *diagram, Operation operation, const Node **nodes,
-                               size_t count) {
-    if (count <= 1)
-        return count ? nodes[0] : neutral(operation);
-    if (!task_ok(diagram->task))
+                               size_t first, size_t end) {
+    if (end - first <= 1)
+        return end > first ? nodes[first] : neutral(operation);
+    /* Each place is the middle of one call. */
+    size_t middle = first + (end - first) / 2;
+    if (!task_ok(diagram->task) || !task_keep_alive(diagram->task, middle))
         return TERMINAL(YES);
     /* The later half is the larger: keys mostly come in level order, and a node is cheapest to
      * hang below an earlier key. */
-    const Node *first = fold_halves(diagram, operation, nodes, count / 2);
-    const Node *rest = fold_halves(diagram, operation, nodes + count / 2, count - count / 2);
-    return diagram_apply(diagram, operation, first, rest);
+    const Node *earlier = fold_halves(diagram, operation, nodes, first, middle);
+    const Node *later = fold_halves(diagram, operation, nodes, middle, end);
+    return diagram_apply(diagram, operation, earlier, later);
 }
 
 static uint64_t piece_key(const void *pieces, uint32_t i) {
@@ -84,7 +86,7 @@ static const Node *fold_pieces(Diagram *diagram, Operation operation, unsigned l
 
 const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nodes, size_t count) {
     if (count < LONG_LIST || diagram->steps_left <= count)
-        return fold_halves(diagram, operation, nodes, count);
+        return fold_halves(diagram, operation, nodes, 0, count);
     Arena scratch = arena_start(diagram->task->arena->allocator, NULL, 0);
     const Node **children = NEW_ARRAY(&scratch, const Node *, count);
     Pieces pieces = {NEW_ARRAY(&scratch, Piece, count), 0, count};
@@ -93,7 +95,7 @@ const Node *diagram_fold(Diagram *diagram, Operation operation, const Node **nod
     const Node *node = !scratch.failed && find_pieces(diagram->task, &scratch, operation, nodes,
                                                       count, &level, &pieces)
                            ? fold_pieces(diagram, operation, level, pieces, children)
-                           : fold_halves(diagram, operation, nodes, count);
+                           : fold_halves(diagram, operation, nodes, 0, count);
     if (scratch.failed)
         task_out_of_memory(diagram->task);
     arena_free(&scratch);

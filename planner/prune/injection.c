@@ -21,12 +21,12 @@ static void collect(Collector *collector, const Expr *expr) {
     bool on_key =
         expr->count && expr->args[0]->kind == EXPR_KEY && expr->args[0]->level == collector->level;
     if (on_key && expr->kind == EXPR_IN)
-        for (size_t i = 0; i < expr->set.count; i++)
+        for (size_t i = 0; i < expr->set.count && task_keep_alive(collector->task, i); i++)
             (void)PUSH(arena, collector->values, expr->set.values[i]);
     if (on_key && expr->kind == EXPR_COMPARE && expr->args[1]->kind == EXPR_CONSTANT &&
         expr->args[1]->constant.state == VALUE_KNOWN)
         (void)PUSH(arena, collector->values, expr->args[1]->constant);
-    for (size_t i = 0; i < expr->count; i++)
+    for (size_t i = 0; i < expr->count && task_ok(collector->task); i++)
         collect(collector, expr->args[i]);
 }
 
@@ -58,7 +58,7 @@ static bool keep_values(Pruner *pruner, unsigned level, uint64_t first, uint64_t
             return task_fail(task, PFX_INVALID, NOWHERE,
                              "the injected key %.*s cannot be '%.*s': %s",
                              SHOW(pruner->table->keys[level].name), SHOW(value.text), refusal);
-        if (!PUSH(task->arena, *kept, value))
+        if (!task_keep_alive(task, kept->count) || !PUSH(task->arena, *kept, value))
             return false;
     }
     return true;

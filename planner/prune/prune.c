@@ -34,7 +34,8 @@ static bool is_simple(const Pruner *pruner, const Expr *expr, unsigned depth) {
     if (expr->kind != EXPR_AND && expr->kind != EXPR_OR && expr->kind != EXPR_NOT)
         return !expr->keys || expr->kind == EXPR_UNKNOWN || lookup_applies(pruner, expr);
     for (size_t i = 0; i < expr->count; i++)
-        if (!depth || !is_simple(pruner, expr->args[i], depth - 1))
+        if (!depth || !task_keep_alive(pruner->diagram.task, i) ||
+            !is_simple(pruner, expr->args[i], depth - 1))
             return false;
     return true;
 }
@@ -117,6 +118,8 @@ static const Node *combine(Pruner *pruner, const Expr *expr, Operation operation
             (void)PUSH(diagram->task->arena, costly, expr->args[i]);
     result =
         diagram_apply(diagram, operation, diagram_fold(diagram, operation, nodes, count), result);
+    if (!nodes || !costly.items)
+        return result;
     Ranking by_cost = {costly.count, cost_of, NULL, &(Costs){pruner, costly.items}};
     costly.count = ranking_apply(diagram->task, &by_cost, costly.items, sizeof *costly.items);
     for (size_t round = 0; costly.count && task_ok(diagram->task); round++) {
@@ -153,7 +156,8 @@ static const Node *build_choice(Pruner *pruner, const Expr *expr, unsigned wante
     bool is_case = expr->kind == EXPR_CASE;
     unsigned taking = is_case ? MAY_BE_TRUE : MAY_BE_TRUE | MAY_BE_FALSE;
     const Node *reached = TERMINAL(YES), *result = TERMINAL(NO);
-    for (size_t i = 0; i < expr->count; i += is_case ? 2 : 1) {
+    for (size_t i = 0; i < expr->count && task_keep_alive(diagram->task, i / 2);
+         i += is_case ? 2 : 1) {
         bool is_last = i + 1 == expr->count;
         const Node *taken = reached;
         if (!is_last) {

@@ -158,6 +158,8 @@ Relation *relation_project(Work *work, Relation *input, const Syntax *items, con
     if (!heading)
         return NULL;
     for (uint32_t i = 0; i < items->count; i++) {
+        if (!task_keep_alive(work->task, i))
+            return NULL;
         if (!stars[i])
             add_item(work, heading, input->heading, items->args[i]);
         for (uint32_t j = 0; stars[i] && j < stars[i]->count; j++)

@@ -36,6 +36,22 @@ START_TEST(a_spent_budget_is_no_failure) {
     ck_assert_int_eq(task_finish(task), PFX_OK);
 }
 
+static bool count_down(void *polls_left) {
+    return (*(int *)polls_left)-- == 0;
+}
+
+START_TEST(a_large_copy_is_whole_or_cancelled) {
+    Task *task = test_task("");
+    Text text = text_of(arena_printf(task->arena, "a%*sz", 2 * ARENA_FILL_PART, ""));
+    int polls_left = 5;
+    task->arena->cancel = (pfx_cancel){count_down, &polls_left};
+    ck_assert(text_equal(text_copy(task->arena, text), text));
+    ck_assert(task_ok(task) && polls_left == 2);
+    ck_assert_ptr_null(text_copy(task->arena, text).data);
+    ck_assert_int_eq(task_finish(task), PFX_CANCELLED);
+    ck_assert_int_eq(task->error->status, PFX_CANCELLED);
+}
+
 START_TEST(options_of_other_releases_are_read) {
     struct {
         size_t size, older;
@@ -65,4 +81,5 @@ START_TEST(times_are_read_with_their_offsets) {
 
 TESTS(a_place_counts_characters_not_bytes, a_long_line_is_cut_around_the_place,
       a_warning_is_given_once_for_a_place, a_spent_budget_is_no_failure,
-      options_of_other_releases_are_read, times_are_read_with_their_offsets)
+      a_large_copy_is_whole_or_cancelled, options_of_other_releases_are_read,
+      times_are_read_with_their_offsets)

@@ -15,16 +15,17 @@ static const char *const forms[][3] = {
     {"s = 'x'", " OR s = '%d'", ""},
     {"s = 'x'", " OR (s = '%d' AND a = 0)", ""},
     {"(a, s) IN ((1, 'x')", ", (0, '%d')", ")"},
+    {"SELECT * FROM t WHERE s = 'x'", " UNION ALL SELECT * FROM t WHERE s = '%d'", ""},
 };
 
 static Text sql;
 
-static void write_sql(const char *const form[static 3]) {
+static void write_sql(const char *const form[static 3], size_t spaces) {
     Buffer text = {.arena = test_task("")->arena};
     buffer_put(&text, text_of(form[0]));
     for (int i = 0; i < ITEMS; i++)
         buffer_printf(&text, form[1], i * 7919 % 100000);
-    buffer_put(&text, text_of(form[2]));
+    buffer_printf(&text, "%*s%s", (int)spaces, "", form[2]);
     sql = buffer_text(&text);
 }
 
@@ -47,7 +48,7 @@ static bool count_down(void *polls_left) {
 
 START_TEST(any_poll_may_cancel) {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        write_sql(forms[i]);
+        write_sql(forms[i], ARENA_FILL_PART); /* so that copying the text polls too */
         int poll = 0;
         for (int left = -1; left < 0; poll += 1 + poll / 32) {
             left = poll;
@@ -65,7 +66,7 @@ static pfx_status plan_with_allocator(pfx_allocator allocator) {
 
 START_TEST(any_allocation_may_fail) {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        write_sql(forms[i]);
+        write_sql(forms[i], 0);
         fail_each_allocation(plan_with_allocator);
     }
 }
