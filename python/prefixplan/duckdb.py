@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from ._types import INTEGERS, SCALARS, Names, Type
 __all__ = ["scan"]
 
 _FOLDER = "parse_dirpath(filename, 'forward_slash')"
+_FEW_FOLDERS = 256
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,41 @@ def _select(connection: Connection, shape: Shape, source: _Source) -> str:
     # DuckDB tests a condition on a column called filename against the paths, whatever it holds.
     names = [f"c{i}" for i in range(len(stored.children))]
     values = list(map(_converted, names, stored.children, shape.data.children))
-    values += [f"texts[{i}]::{type_name(t)}" for i, t in enumerate(shape.keys.children, 2)]
-    columns = (f"{v} AS {identifier(n)}" for v, n in zip(values, shape.row.names, strict=True))
+    keys, join = _keys(shape, source.folders)
+    columns = map("{} AS {}".format, values + keys, map(identifier, shape.row.names))
     return (
         f"SELECT {', '.join(columns)} FROM {rows} AS data({', '.join([*names, 'filename'])}) "
-        f"JOIN {_key_table(source.folders)} ON {_FOLDER} = texts[1] WHERE {source.condition}"
+        f"{join} WHERE {source.condition}"
     )
+
+
+# ---- The keys' values ----
+
+
+def _list(texts: Iterable[str | None], type: Type) -> str:
+    """JSON parses faster than SQL."""
+    array = literal(json.dumps(list(texts)))
+    return f"""(from_json({array}, '["VARCHAR"]')::{type_name(type)}[])"""
+
+
+def _member(text: str, members: Iterable[str]) -> str:
+    """The text as an ENUM, DuckDB's only quick set, or NULL if it is not a member."""
+    return f"TRY_CAST({text} AS ENUM({', '.join(map(literal, members))}))"
+
+
+def _keys(shape: Shape, folders: dict[str, File]) -> tuple[list[str], str]:
+    """Each key's value in a row, and the join that these need, if any.
+
+    A look into a list costs nothing for each row, but DuckDB copies the list for each 2,048.
+    """
+    texts = zip(*map(_reading.key_texts, folders.values()), strict=True)
+    lists = list(map(_list, texts, shape.keys.children))
+    if len(folders) <= _FEW_FOLDERS:
+        return [f"{each}[enum_code({_member(_FOLDER, folders)})::INT + 1]" for each in lists], ""
+    names = [f"k{i}" for i in range(len(lists))]
+    table = ", ".join(f"unnest({each})" for each in [_list(folders, Type("string")), *lists])
+    join = f"JOIN (SELECT {table}) AS keys({', '.join(['folder', *names])}) ON {_FOLDER} = folder"
+    return names, join
 
 
 # ---- Naming the files ----
@@ -92,29 +123,18 @@ def _folders(files: list[File]) -> dict[str, File]:
     return {_reading.engine_path(folder + "/")[:-1]: file for folder, file in found.items()}
 
 
-def _key_table(folders: dict[str, File]) -> str:
-    """A row for each folder: a list of it and its keys' values. JSON parses faster than SQL."""
-    rows = [[folder, *_reading.key_texts(file)] for folder, file in folders.items()]
-    return f"""(SELECT unnest(from_json({literal(json.dumps(rows))}, '[["VARCHAR"]]')) AS texts)"""
-
-
 def _by_name(connection: Connection, files: list[File]) -> _Source:
     patterns = sql.patterns(connection, _paths(files))
     return _Source(_folders(files), patterns, _reading.samples(patterns))
 
 
 def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _Source:
-    """The data in these files' folders when the query runs, so a compaction loses no rows.
-
-    DuckDB tests the condition on each name that it lists, where only an ENUM is a quick set.
-    """
+    """The data in these files' folders when the query runs, so a compaction loses no rows."""
     patterns = [f"{_reading.engine_path(prefix)}**/[!_.]*" for prefix in prefixes]
     folders = _folders(files)
-    condition = f"TRY_CAST({_FOLDER} AS ENUM({', '.join(map(literal, folders))})) IS NOT NULL"
-    condition += " AND NOT suffix(filename, '_$folder$')"
+    condition = f"{_member(_FOLDER, folders)} IS NOT NULL AND NOT suffix(filename, '_$folder$')"
     if empty:
-        names = ", ".join(map(literal, set(_paths(empty))))
-        condition += f" AND TRY_CAST(filename AS ENUM({names})) IS NULL"
+        condition += f" AND {_member('filename', set(_paths(empty)))} IS NULL"
     return _Source(folders, patterns, _paths(_reading.samples(files)), condition)
 
 

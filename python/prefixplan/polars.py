@@ -188,7 +188,8 @@ def _keys(shape: Shape, paths: list[str], files: list[File]) -> list[pl.Expr]:
     columns = []
     for name, type in _schema(shape.keys).items():
         values = pl.Series([file.values[name] for file in files], dtype=type)
-        columns.append(pl.col(FILE).replace_strict(paths, values, return_dtype=type).alias(name))
+        by_file = pl.col(FILE).replace_strict(paths, values, return_dtype=type)
+        columns.append((pl.lit(values).first() if values.n_unique() == 1 else by_file).alias(name))
     return columns
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as f
@@ -22,6 +22,8 @@ from ._types import INTEGERS, Names, Type, struct
 __all__ = ["scan"]
 
 _PATHS_PER_TASK = 100
+_PLANNED = "prefixplan:planned"
+_NOT_IN_URI = re.compile(r'[\x00-\x1f\x7f-\x9f\s"#%<>?\[\\\]^`{|}]')  # for java.net.URI
 
 _Read = tuple[DataFrame, list[Column]]
 _Reader = Callable[[list[str]], _Read]  # of patterns
@@ -51,19 +53,7 @@ def scan(
         *(value.alias(name) for value, name in zip(values, shape.data.names, strict=True)),
         _path(rows).alias(FILE),
     )
-    keys = _key_table(session, paths, files)
-    joined = data.join(f.broadcast(keys), data[_identifier(FILE)] == keys[0][0], "left")
-    # Were Spark to spell a path in some other way, its rows must not pass for a NULL partition's.
-    texts = f.coalesce(
-        keys[0], f.raise_error(f.concat(f.lit("unplanned file: "), data[_identifier(FILE)]))
-    )
-    return joined.select(
-        *(data[_identifier(name)] for name in shape.data.names),
-        *(
-            texts[i].cast(_type_name(t)).alias(name)
-            for i, (name, t) in enumerate(shape.keys.fields, 1)
-        ),
-    )
+    return _with_keys(data, shape, _key_table(session, shape, paths, files))
 
 
 def _identifier(name: str) -> str:
@@ -115,21 +105,40 @@ def _pattern(path: str) -> str:
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri)
 
 
+def _uri(path: str) -> str:
+    """The path as Spark reports it. Decoding that for each row would take ten times the scan."""
+    scheme = "s3a://" if path.startswith("s3://") else "file:"
+    path = posixpath.normpath(re.sub("/+", "/", path.removeprefix("s3://")))
+    return scheme + _NOT_IN_URI.sub(lambda found: quote(found[0]), path)
+
+
 def _path(rows: DataFrame) -> Column:
-    """The reverse, from the URI that Spark reports for each row."""
-    uri = rows.metadataColumn("_metadata")["file_path"]
-    decoded = f.url_decode(f.replace(uri, f.lit("+"), f.lit("%2B")))
-    return f.regexp_replace(decoded, "^(file:/*(?=/)|s3a://)", "")
+    return rows.metadataColumn("_metadata")["file_path"]
 
 
-def _key_table(session: SparkSession, paths: list[str], files: list[File]) -> DataFrame:
-    """A row for each file: an array of its path and its keys' values. It needs no Python worker."""
-    rows = [
-        [posixpath.normpath(path.removeprefix("s3://")), *_reading.key_texts(file)]
-        for path, file in zip(paths, files, strict=True)
-    ]
-    table = f.from_json(f.lit(json.dumps(rows)), "array<array<string>>")
-    return session.range(1, numPartitions=1).select(f.explode(table).alias("prefixplan:keys"))
+def _key_table(
+    session: SparkSession, shape: Shape, paths: list[str], files: list[File]
+) -> DataFrame:
+    """A row for each file: its URI and its keys' values. It needs no Python worker.
+
+    Once Spark knows the URIs to be unique, it leaves the join out of a query that uses no key.
+    """
+    rows = [[_uri(p), *_reading.key_texts(file)] for p, file in zip(paths, files, strict=True)]
+    texts = f.explode(f.from_json(f.lit(json.dumps(rows)), "array<array<string>>"))
+    columns = [(_PLANNED, Type("string")), *shape.keys.fields]
+    typed = (f.col("texts")[i].cast(_type_name(t)).alias(n) for i, (n, t) in enumerate(columns))
+    table = session.range(1, numPartitions=1).select(texts.alias("texts")).select(*typed)
+    return table.dropDuplicates([_PLANNED])
+
+
+def _with_keys(data: DataFrame, shape: Shape, keys: DataFrame) -> DataFrame:
+    found, planned = f.col(_identifier(FILE)), f.col(_identifier(_PLANNED))
+    # Were Spark to spell a path in some other way, its rows must not pass for a NULL partition's.
+    error = f.when(planned.isNull(), f.raise_error(f.concat(f.lit("unplanned file: "), found)))
+    return data.join(f.broadcast(keys), found == planned, "left").select(
+        *map(_identifier, shape.data.names),
+        *(error.otherwise(f.col(_identifier(name))).alias(name) for name in shape.keys.names),
+    )
 
 
 # ---- Formats. Each gives the rows as stored, and the declared columns' values from them. ----

@@ -1,0 +1,51 @@
+"""Each row gets its partition's values, in each of the ways that the readers attach them."""
+
+import prefixplan.duckdb
+import prefixplan.spark
+import pytest
+from generated import FORMATS, ordered, parquet, two_partitions
+from support.engines import connect_duckdb
+
+
+@pytest.mark.parametrize("few_folders", [0, 1000])
+@pytest.mark.parametrize("format", FORMATS)
+def test_duckdb_filters_on_keys_from_lists_and_from_a_join(lake, monkeypatch, format, few_folders):
+    monkeypatch.setattr(prefixplan.duckdb, "_FEW_FOLDERS", few_folders)
+    table, rows = lake("indexed", format)
+    relation = prefixplan.duckdb.scan(table, connection=connect_duckdb())
+    assert ("JOIN" in relation.explain()) == (few_folders == 0)
+    for sql, passes in {
+        "true": lambda row: True,
+        "tag IS NULL": lambda row: row["tag"] is None,
+        "n = 7 AND flag": lambda row: row["n"] == 7 and row["flag"],
+        "n = 7 OR id < 3": lambda row: row["n"] == 7 or row["id"] < 3,
+        "n = 8": lambda row: False,
+    }.items():
+        found = relation.filter(sql).to_arrow_table().to_pylist()
+        assert ordered(found) == list(filter(passes, rows))
+
+
+def test_duckdb_opens_no_file_that_a_filter_on_keys_rules_out(put):
+    root = put("local", {"k=1/f": parquet([{"id": 1}]), "k=2/f": b"damaged"})
+    table = two_partitions(root, "id bigint", FORMATS["parquet"])
+    relation = prefixplan.duckdb.scan(table, connection=connect_duckdb())
+    assert relation.filter("k = 1").fetchall() == [(1, 1)]
+
+
+@pytest.mark.parametrize("place", ["local", "s3"])
+def test_spark_finds_the_keys_of_a_file_whatever_its_name(put, spark, place):
+    marks = [chr(code) for code in range(0x20, 0x7F) if not chr(code).isalnum()]
+    marks += ["\t", "\x7f", "\x85", "\xa0", "\u2000", "\u2028", "\u3000", "e\u0301", "😀", "%20"]
+    # Hadoop cannot name a file with a colon.
+    marks = [mark for mark in marks if mark != ":"]
+    rows = [{"id": id, "k": id % 2 + 1} for id in range(len(marks))]
+    files = {f"k={r['k']}/a{marks[r['id']]}b": parquet([{"id": r["id"]}]) for r in rows}
+    table = two_partitions(put(place, files), "id bigint", FORMATS["parquet"])
+    assert ordered(prefixplan.spark.scan(table, session=spark).toArrow().to_pylist()) == rows
+
+
+def test_spark_joins_the_keys_only_to_a_query_that_uses_them(spark, lake):
+    frame = prefixplan.spark.scan(lake("projected")[0], session=spark)
+    for column, joined in ("id", False), ("hour", True):
+        steps = frame.select(column)._jdf.queryExecution().optimizedPlan().toString()
+        assert ("Join" in steps) == joined
