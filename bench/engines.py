@@ -7,10 +7,12 @@ Every query starts cold, and every answer is checked.
 
 import io
 import os
+import random
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -30,17 +32,43 @@ from support import lakes
 from support.engines import connect_duckdb, count_lists, start_spark
 from support.minio import Minio
 
-Choice = Mapping[str, Sequence[str]]
-Query = Callable[[Store, Choice], int]
+SMALL = lakes.trail(50)
+LARGE = lakes.Lake({"region": lakes.REGIONS[:2], "dt": lakes.days(10)}, root="large/")
+ROWS = {SMALL.root: 100, LARGE.root: 1_000_000}  # in each file
+LENGTHS = {"body": 8, "dt": 10}
 
-LAKE = lakes.trail(50)
-ROWS = 100  # in each file
-ONE_ACCOUNT = {"account": lakes.ACCOUNTS[7:8]}
-# A name, the values that the query picks, the least ratio to aim for, and the timed rounds.
-QUERIES: list[tuple[str, Choice, float, int]] = [
-    ("one partition", {**ONE_ACCOUNT, "region": ["eu-west-1"], "dt": lakes.WEEK[:1]}, 50, 5),
-    ("one account's week", {**ONE_ACCOUNT, "dt": lakes.WEEK}, 4, 5),
-    ("full scan", {}, 1 / 1.1, 2),
+
+@dataclass
+class Query:
+    """Sums the lengths of some columns, in the partitions with the chosen values."""
+
+    name: str
+    lake: lakes.Lake
+    choice: Mapping[str, Sequence[str]]
+    target: float  # the least ratio to aim for
+    rounds: int = 5
+    columns: Sequence[str] = ("body",)
+
+    def total(self) -> str:
+        return " + ".join(f"sum(length({column}))" for column in self.columns)
+
+    def where(self) -> str:
+        return lakes.condition(self.choice) or "true"
+
+    def answer(self) -> int:
+        rows = len(self.lake.selected_keys(self.choice)) * ROWS[self.lake.root]
+        return rows * sum(LENGTHS[column] for column in self.columns)
+
+
+Reader = Callable[[Store, Query], int]
+
+ONE_WEEK = {"account": lakes.ACCOUNTS[7:8], "dt": lakes.WEEK}
+QUERIES = [
+    Query("one partition", SMALL, {**ONE_WEEK, "region": ["eu-west-1"], "dt": lakes.WEEK[:1]}, 50),
+    Query("one account's week", SMALL, ONE_WEEK, 4),
+    Query("full scan", SMALL, {}, 1 / 1.1, rounds=2),
+    Query("large files", LARGE, {}, 1 / 1.1),
+    Query("large files, a key", LARGE, {}, 1 / 1.1, columns=["body", "dt"]),
 ]
 
 
@@ -48,93 +76,95 @@ def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-# ---- The queries: each sums the lengths of a data column ----
+# ---- The engines ----
 
 
-def plan_for(choice: Choice) -> prefixplan.Plan:
-    return Table.parse(LAKE.definition()).plan(lakes.condition(choice))
+def plan_for(query: Query) -> prefixplan.Plan:
+    return Table.parse(query.lake.definition()).plan(query.where())
 
 
-def duckdb_alone(store: Store, choice: Choice) -> int:
+def duckdb_alone(store: Store, query: Query) -> int:
     connection = connect_duckdb()
     connection.execute(
         "CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, REGION ?, USE_SSL false, "
         "URL_STYLE 'path')",
         [store.access_key, store.secret_key, store.endpoint.removeprefix("http://"), store.region],
     )
-    files = "'s3://lake/t/**', hive_partitioning = true, hive_types_autocast = false"
-    where = lakes.condition(choice) or "true"
-    connection.execute(f"SELECT sum(length(body)) FROM read_parquet({files}) WHERE {where}")
+    files = f"'s3://lake/{query.lake.root}**', hive_partitioning=true, hive_types_autocast=false"
+    connection.execute(f"SELECT {query.total()} FROM read_parquet({files}) WHERE {query.where()}")
     return int(connection.fetchall()[0][0])
 
 
-def duckdb_planned(store: Store, choice: Choice) -> int:
+def duckdb_planned(store: Store, query: Query) -> int:
     connection = connect_duckdb()
-    rows = prefixplan.duckdb.scan(plan_for(choice), store=store, connection=connection)
-    return int(rows.aggregate("sum(length(body))").fetchall()[0][0])
+    rows = prefixplan.duckdb.scan(plan_for(query), store=store, connection=connection)
+    return int(rows.aggregate(query.total()).fetchall()[0][0])
 
 
-def polars_total(rows: pl.LazyFrame, choice: Choice) -> int:
-    for key, values in choice.items():
+def polars_total(rows: pl.LazyFrame, query: Query) -> int:
+    for key, values in query.choice.items():
         rows = rows.filter(pl.col(key).is_in(values))
-    return int(rows.select(pl.col("body").str.len_chars().sum()).collect().item())
+    return int(sum(rows.select(pl.col(query.columns).str.len_chars().sum()).collect().row(0)))
 
 
-def polars_alone(store: Store, choice: Choice) -> int:
+def polars_alone(store: Store, query: Query) -> int:
     rows = pl.scan_parquet(
-        "s3://lake/t/**/*.parquet",
+        f"s3://lake/{query.lake.root}**/*.parquet",
         schema={"body": pl.String},
         hive_partitioning=True,
-        hive_schema=dict.fromkeys(LAKE.projected, pl.String),
+        hive_schema=dict.fromkeys(query.lake.projected, pl.String),
         storage_options={"aws_endpoint_url": store.endpoint},
         credential_provider=None,
     )
-    return polars_total(rows, choice)
+    return polars_total(rows, query)
 
 
-def polars_planned(store: Store, choice: Choice) -> int:
-    return polars_total(prefixplan.polars.scan(Table.parse(LAKE.definition()), store=store), choice)
+def polars_planned(store: Store, query: Query) -> int:
+    table = Table.parse(query.lake.definition())
+    return polars_total(prefixplan.polars.scan(table, store=store), query)
 
 
-def arrow_total(dataset: ds.Dataset, choice: Choice) -> int:
-    wanted = ds.scalar(True)
-    for key, values in choice.items():
-        wanted &= ds.field(key).isin(values)
-    return int(pc.sum(pc.utf8_length(dataset.to_table(["body"], wanted)["body"])).as_py())
+def arrow_total(rows: pa.Table) -> int:
+    return sum(pc.sum(pc.utf8_length(column)).as_py() for column in rows.columns)
 
 
-def arrow_alone(store: Store, choice: Choice) -> int:
+def arrow_alone(store: Store, query: Query) -> int:
     filesystem = pyarrow.fs.S3FileSystem(
         endpoint_override=store.endpoint,
         region=store.region,
         access_key=store.access_key,
         secret_key=store.secret_key,
     )
-    keys = pa.schema(dict.fromkeys(LAKE.projected, pa.string()))
+    keys = pa.schema(dict.fromkeys(query.lake.projected, pa.string()))
     hive = ds.partitioning(keys, flavor="hive")
-    return arrow_total(ds.dataset("lake/t", filesystem=filesystem, partitioning=hive), choice)
+    dataset = ds.dataset(f"lake/{query.lake.root}", filesystem=filesystem, partitioning=hive)
+    wanted = ds.scalar(True)
+    for key, values in query.choice.items():
+        wanted &= ds.field(key).isin(values)
+    return arrow_total(dataset.to_table(list(query.columns), wanted))
 
 
-def arrow_planned(store: Store, choice: Choice) -> int:
-    return arrow_total(prefixplan.arrow.scan(plan_for(choice), store=store), {})
+def arrow_planned(store: Store, query: Query) -> int:
+    dataset = prefixplan.arrow.scan(plan_for(query), store=store)
+    return arrow_total(dataset.to_table(list(query.columns)))
 
 
-def spark_total(rows: DataFrame) -> int:
-    return int(rows.selectExpr("sum(length(body))").collect()[0][0])
+def spark_total(rows: DataFrame, query: Query) -> int:
+    return int(rows.selectExpr(query.total()).collect()[0][0])
 
 
-def spark_alone(_store: Store, choice: Choice) -> int:
-    schema = ", ".join(f"{name} string" for name in ["body", *LAKE.projected])
-    rows = SparkSession.active().read.schema(schema).parquet("s3a://lake/t/")
-    return spark_total(rows.where(lakes.condition(choice) or "true"))
+def spark_alone(_store: Store, query: Query) -> int:
+    schema = ", ".join(f"{name} string" for name in ["body", *query.lake.projected])
+    rows = SparkSession.active().read.schema(schema).parquet(f"s3a://lake/{query.lake.root}")
+    return spark_total(rows.where(query.where()), query)
 
 
-def spark_planned(store: Store, choice: Choice) -> int:
-    return spark_total(prefixplan.spark.scan(plan_for(choice), store=store))
+def spark_planned(store: Store, query: Query) -> int:
+    return spark_total(prefixplan.spark.scan(plan_for(query), store=store), query)
 
 
 # Each engine alone, and then with the planner.
-ENGINES: dict[str, list[Query]] = {
+ENGINES: dict[str, list[Reader]] = {
     "duckdb": [duckdb_alone, duckdb_planned],
     "polars": [polars_alone, polars_planned],
     "arrow": [arrow_alone, arrow_planned],
@@ -145,37 +175,43 @@ ENGINES: dict[str, list[Query]] = {
 # ---- Measuring them ----
 
 
-def measure(query: Query, minio: Minio, choice: Choice) -> tuple[float, int]:
+def measure(reader: Reader, minio: Minio, query: Query) -> tuple[float, int]:
     """The seconds and the LIST requests that it takes."""
     store = Store.from_environment()
     before, start = count_lists(minio), time.perf_counter()
-    total = query(store, choice)
+    total = reader(store, query)
     elapsed = time.perf_counter() - start
-    if total != len(LAKE.selected_keys(choice)) * ROWS * 8:
-        sys.exit(f"{query} gave a wrong answer")
+    if total != query.answer():
+        sys.exit(f"{reader} gave a wrong answer for {query.name}")
     return elapsed, count_lists(minio) - before
 
 
 def compare_engine(engine: str, minio: Minio) -> None:
-    for name, choice, target, rounds in QUERIES:
+    for query in QUERIES:
         # Spark takes minutes over a full scan.
-        turns = range(1 if engine == "spark" and not choice else rounds)
-        runs = [[measure(query, minio, choice) for query in ENGINES[engine]] for _ in turns]
+        turns = range(1 if (engine, query.name) == ("spark", "full scan") else query.rounds)
+        runs = [[measure(reader, minio, query) for reader in ENGINES[engine]] for _ in turns]
         (alone, its_lists), (planned, our_lists) = map(min, zip(*runs, strict=True))
+        ratio = alone / planned
         print(
-            f"{engine:16}{name:20}{alone:10.3f} s {its_lists:4}{planned:14.3f} s {our_lists:4}"
-            f"{alone / planned:8.2f}x  {target:.2g}x {verdict(alone / planned >= target)}",
+            f"{engine:16}{query.name:20}{alone:10.3f} s {its_lists:4}{planned:14.3f} s "
+            f"{our_lists:4}{ratio:8.2f}x  {query.target:.2g}x {verdict(ratio >= query.target)}",
             flush=True,
         )
 
 
+def fill(minio: Minio, lake: lakes.Lake) -> None:
+    data, numbers = io.BytesIO(), random.Random(1).sample(range(10**8), ROWS[lake.root])
+    pq.write_table(pa.table({"body": [f"{n:08}" for n in numbers]}), data)
+    minio.fill("lake", dict.fromkeys(lake.object_keys(), data.getvalue()))
+
+
 def compare_engines(names: list[str]) -> None:
-    data = io.BytesIO()
-    pq.write_table(pa.table({"body": [f"{n:08}" for n in range(ROWS)]}), data)
     with Minio() as minio:
-        minio.fill("lake", dict.fromkeys(LAKE.object_keys(), data.getvalue()))
+        fill(minio, SMALL)
+        fill(minio, LARGE)
         os.environ.update(minio.environment())
-        print(f"{len(LAKE.object_keys()):,} Parquet files on MinIO: best time, LIST requests")
+        print("Parquet files on MinIO: best time, LIST requests")
         print(f"{'':36}{'alone':>17}{'with the planner':>21}{'ratio':>9}  target")
         for engine in names:
             if engine != "spark":

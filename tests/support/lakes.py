@@ -44,12 +44,13 @@ def write_files(folder: Path, sizes: Mapping[str, int]) -> None:
 
 @dataclass
 class Lake:
-    """Hive folders under s3://lake/t/. The key dt has a date rule, and the others are enums."""
+    """Hive folders in the bucket "lake". The key dt has a date rule, and the others are enums."""
 
     projected: Mapping[str, Sequence[str]]
     objects: int = 1  # in each partition that holds any
     present: Mapping[str, Sequence[str]] | None = None  # where that differs from `projected`
     random_names: bool = False
+    root: str = "t/"
 
     def definition(self) -> str:
         rules: dict[str, str] = {}
@@ -60,11 +61,11 @@ class Lake:
             else:
                 rules |= {f"{key}_type": "enum", f"{key}_values": ",".join(values)}
         keys = ", ".join(f"{key} string" for key in self.projected)
-        return definition("s3://lake/t/", keys, **rules)
+        return definition(f"s3://lake/{self.root}", keys, **rules)
 
     def _keys(self, choices: Mapping[str, Sequence[str]]) -> Iterator[str]:
         levels = [[f"{key}={value}/" for value in values] for key, values in choices.items()]
-        for folder in map("".join, itertools.product(["t/"], *levels)):
+        for folder in map("".join, itertools.product([self.root], *levels)):
             for n in range(self.objects):
                 name = md5(f"{folder}{n}".encode()).hexdigest() if self.random_names else f"{n:06}"
                 yield f"{folder}part-{name}.parquet"
