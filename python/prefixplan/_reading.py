@@ -90,6 +90,10 @@ def engine_path(path: str) -> str:
     return rest if rest.startswith("/") else os.path.join(os.getcwd(), rest)
 
 
+def engine_paths(files: Iterable[File]) -> list[str]:
+    return [engine_path(file.path) for file in files]
+
+
 def is_gzip(path: str) -> bool:
     return path.endswith(".gz")
 

@@ -113,10 +113,6 @@ def _keys(shape: Shape, folders: dict[str, File]) -> tuple[list[str], str]:
 # ---- Naming the files ----
 
 
-def _paths(files: list[File]) -> list[str]:
-    return [_reading.engine_path(file.path) for file in files]
-
-
 def _folders(files: list[File]) -> dict[str, File]:
     """Each folder that holds files, with one of them."""
     found = {file.path.rpartition("/")[0]: file for file in files}
@@ -124,7 +120,7 @@ def _folders(files: list[File]) -> dict[str, File]:
 
 
 def _by_name(connection: Connection, files: list[File]) -> _Source:
-    patterns = sql.patterns(connection, _paths(files))
+    patterns = sql.patterns(connection, _reading.engine_paths(files))
     return _Source(_folders(files), patterns, _reading.samples(patterns))
 
 
@@ -134,8 +130,8 @@ def _by_prefix(prefixes: list[str], files: list[File], empty: list[File]) -> _So
     folders = _folders(files)
     condition = f"{_member(_FOLDER, folders)} IS NOT NULL AND NOT suffix(filename, '_$folder$')"
     if empty:
-        condition += f" AND {_member('filename', set(_paths(empty)))} IS NULL"
-    return _Source(folders, patterns, _paths(_reading.samples(files)), condition)
+        condition += f" AND {_member('filename', set(_reading.engine_paths(empty)))} IS NULL"
+    return _Source(folders, patterns, _reading.engine_paths(_reading.samples(files)), condition)
 
 
 # ---- Values ----

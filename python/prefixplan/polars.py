@@ -22,6 +22,7 @@ from ._values import Time
 __all__ = ["plan", "scan"]
 
 _SCANS = 4  # side by side, as each waits for only a few files at a time
+_FEW_FILES = 64  # a scan of its own costs a file less than finding the keys of many rows
 _CASTS = pl.ScanCastOptions(
     integer_cast="upcast",
     float_cast=["upcast", "downcast"],
@@ -162,12 +163,12 @@ def _converted(value: pl.Expr, stored: Type, declared: Type) -> pl.Expr:
     return value.struct.rename_fields(declared.names).struct.with_fields(fields)
 
 
-def _declared(rows: pl.LazyFrame, shape: Shape, stored: Type) -> pl.LazyFrame:
+def _declared(rows: pl.LazyFrame, shape: Shape, stored: Type, files: list[File]) -> pl.LazyFrame:
     columns = [
         _converted(pl.nth(i), stored.children[i], type).cast(_type(type)).alias(name)
         for i, (name, type) in enumerate(shape.data.fields)
     ]
-    return rows.select(*columns, FILE)
+    return rows.select(*columns, FILE).with_columns(_keys(shape, files))
 
 
 # ---- Reading ----
@@ -180,23 +181,28 @@ def _frames(
     read = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
     for split in plan.splits(store):
         if files := _reading.with_data(split.files):
-            paths = [_reading.engine_path(file.path) for file in files]
-            yield read(shape, paths, access).with_columns(_keys(shape, paths, files))
+            yield read(shape, files, access)
 
 
-def _keys(shape: Shape, paths: list[str], files: list[File]) -> list[pl.Expr]:
-    columns = []
+def _keys(shape: Shape, files: list[File]) -> list[pl.Expr]:
+    """Constants where the files agree, and else found from each row's path."""
+    paths, columns = _reading.engine_paths(files), []
     for name, type in _schema(shape.keys).items():
-        values = pl.Series([file.values[name] for file in files], dtype=type)
-        by_file = pl.col(FILE).replace_strict(paths, values, return_dtype=type)
-        columns.append((pl.lit(values).first() if values.n_unique() == 1 else by_file).alias(name))
+        values = [file.values[name] for file in files]
+        if len(set(values)) == 1:
+            key = pl.lit(values[0], dtype=type)
+        else:
+            typed = pl.Series(values, dtype=type)
+            key = pl.col(FILE).replace_strict(paths, typed, return_dtype=type)
+        columns.append(key.alias(name))
     return columns
 
 
-def _parquet(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
+def _parquet(shape: Shape, files: list[File], access: dict[str, Any]) -> pl.LazyFrame:
     scan = functools.partial(pl.scan_parquet, hive_partitioning=False, **access)
+    samples = _reading.engine_paths(_reading.samples(files))
     with ThreadPoolExecutor() as pool:
-        schemas = pool.map(lambda path: scan(path).collect_schema(), _reading.samples(paths))
+        schemas = pool.map(lambda path: scan(path).collect_schema(), samples)
     stored = shape.stored({name: _names(type) for found in schemas for name, type in found.items()})
     options = {
         "schema": _schema(stored),
@@ -205,13 +211,17 @@ def _parquet(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyF
         "extra_columns": "ignore",
         "cast_options": _CASTS,
     }
-    step = math.ceil(len(paths) / _SCANS)
-    parts = (scan(paths[i : i + step], **options) for i in range(0, len(paths), step))
-    return _declared(pl.concat(parts), shape, stored)
+    step = 1 if len(files) <= _FEW_FILES else math.ceil(len(files) / _SCANS)
+    parts = (files[i : i + step] for i in range(0, len(files), step))
+    return pl.concat(
+        _declared(scan(_reading.engine_paths(part), **options), shape, stored, part)
+        for part in parts
+    )
 
 
-def _lines(paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
+def _lines(files: list[File], access: dict[str, Any]) -> pl.LazyFrame:
     """Athena also ends a line at a lone carriage return, and passes over a byte-order mark."""
+    paths = _reading.engine_paths(files)
     lines = pl.scan_lines(paths, name="line", include_file_paths=FILE, **access)
     line = pl.col("line").str.strip_prefix("\ufeff").str.split("\r")
     return lines.with_columns(line).explode("line", empty_as_null=False)
@@ -234,9 +244,9 @@ def _field_text(field: pl.Expr, dialect: _text.Dialect) -> pl.Expr:
     return field.str.replace_all(dialect.markup(), "$1") if dialect.escape else field
 
 
-def _csv(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
+def _csv(shape: Shape, files: list[File], access: dict[str, Any]) -> pl.LazyFrame:
     dialect = _text.dialect(shape.table)
-    lines = _lines(paths, access)
+    lines = _lines(files, access)
     if dialect.header_lines:
         lines = lines.filter(pl.int_range(pl.len()).over(FILE) >= dialect.header_lines)
     texts = (
@@ -244,16 +254,16 @@ def _csv(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame
         for i, name in enumerate(shape.data.names)
     )
     rows = _fields(lines.filter(pl.col("line") != ""), dialect).select(*texts, FILE)
-    return _declared(rows, shape, shape.data.as_text(*SCALARS))
+    return _declared(rows, shape, shape.data.as_text(*SCALARS), files)
 
 
-def _json(shape: Shape, paths: list[str], access: dict[str, Any]) -> pl.LazyFrame:
+def _json(shape: Shape, files: list[File], access: dict[str, Any]) -> pl.LazyFrame:
     # scan_ndjson would take the paths for patterns.
-    lines = _lines(paths, access).filter(pl.col("line").str.contains(r"\S")).collect()
+    lines = _lines(files, access).filter(pl.col("line").str.contains(r"\S")).collect()
     ends = pl.concat([lines.head(100), lines.tail(100)])
     stored = shape.stored(_names(pl.Struct(_parse_json(ends, None).schema))).as_text(*SCALARS)
     rows = _parse_json(lines, _schema(stored)).with_columns(lines[FILE])
-    return _declared(rows.lazy(), shape, stored)
+    return _declared(rows.lazy(), shape, stored, files)
 
 
 def _parse_json(lines: pl.DataFrame, schema: dict[str, pl.DataType] | None) -> pl.DataFrame:

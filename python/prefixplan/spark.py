@@ -45,7 +45,7 @@ def scan(
     if not files:
         nulls = (f.lit(None).cast(_type_name(type)).alias(name) for name, type in shape.row.fields)
         return session.range(0).select(*nulls)
-    paths = [_reading.engine_path(file.path) for file in files]
+    paths = _reading.engine_paths(files)
     format = {"parquet": _parquet, "csv": _csv, "json": _json}[shape.format]
     read = partial(format, session, shape, list(map(_pattern, _reading.samples(paths))))
     rows, values = _by_prefix(read, plan, listed) or _by_name(session, read, paths)
@@ -96,7 +96,7 @@ def _by_prefix(read: _Reader, plan: Plan, files: list[File]) -> _Read | None:
         return None
     rows, values = read([_pattern(_reading.engine_path(prefix)) for prefix in prefixes])
     found = {"s3" + unquote(uri).removeprefix("s3a") for uri in rows.inputFiles()}
-    return (rows, values) if found == {_reading.engine_path(file.path) for file in files} else None
+    return (rows, values) if found == set(_reading.engine_paths(files)) else None
 
 
 def _pattern(path: str) -> str:

@@ -1,6 +1,7 @@
 """Each row gets its partition's values, in each of the ways that the readers attach them."""
 
 import prefixplan.duckdb
+import prefixplan.polars
 import prefixplan.spark
 import pytest
 from generated import FORMATS, ordered, parquet, two_partitions
@@ -30,6 +31,24 @@ def test_duckdb_opens_no_file_that_a_filter_on_keys_rules_out(put):
     table = two_partitions(root, "id bigint", FORMATS["parquet"])
     relation = prefixplan.duckdb.scan(table, connection=connect_duckdb())
     assert relation.filter("k = 1").fetchall() == [(1, 1)]
+
+
+@pytest.mark.parametrize("few_files", [0, 1000])
+def test_polars_has_the_same_keys_as_constants_and_by_path(lake, monkeypatch, few_files):
+    monkeypatch.setattr(prefixplan.polars, "_FEW_FILES", few_files)
+    table, rows = lake("indexed")
+    frame = prefixplan.polars.scan(table)
+    assert ordered(frame.collect().to_dicts()) == rows
+    assert frame.select("n").collect().height == len(rows)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_polars_keeps_the_types_of_keys_that_are_null(lake, format):
+    table, _ = lake("indexed", format)
+    frame = prefixplan.polars.scan(table.plan("n IS NULL AND at IS NULL"))
+    rows = frame.collect()
+    assert rows.height > 0
+    assert rows.schema == frame.collect_schema()
 
 
 @pytest.mark.parametrize("place", ["local", "s3"])
