@@ -103,7 +103,8 @@ def _keys(shape: Shape, folders: dict[str, File]) -> tuple[list[str], str]:
     texts = zip(*map(_reading.key_texts, folders.values()), strict=True)
     lists = list(map(_list, texts, shape.keys.children))
     if len(folders) <= _FEW_FOLDERS:
-        return [f"{each}[enum_code({_member(_FOLDER, folders)})::INT + 1]" for each in lists], ""
+        position = f"enum_code({_member(_FOLDER, folders)})::INT + 1"
+        return [f"{each}[{position}]" for each in lists], ""
     names = [f"k{i}" for i in range(len(lists))]
     table = ", ".join(f"unnest({each})" for each in [_list(folders, Type("string")), *lists])
     join = f"JOIN (SELECT {table}) AS keys({', '.join(['folder', *names])}) ON {_FOLDER} = folder"
